@@ -1,0 +1,68 @@
+"""The table of outcomes that an MDP is made of, and the graph questions asked of it."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse import csgraph
+
+from rlcourse._validate import Bools, Floats, Ints
+
+MAX_REWARD = 1e100  # squares and long sums of rewards must stay finite
+
+
+class Outcomes(NamedTuple):
+    """Parallel arrays, one entry for each outcome (s, a) → (s', reward)."""
+
+    state: Ints
+    action: Ints
+    next: Ints
+    probability: Floats
+    reward: Floats
+
+    def select(self, which: Bools | Ints) -> "Outcomes":
+        return Outcomes._make(column[which] for column in self)
+
+    def merged(self) -> "Outcomes":
+        """Sorted by state, action, next state and reward, with repeats of an outcome added up."""
+        rows = self.select(np.lexsort((self.reward, self.next, self.action, self.state)))
+        first = np.zeros(len(rows.state), dtype=bool)
+        first[0] = True
+        for column in (rows.state, rows.action, rows.next, rows.reward):
+            first[1:] |= column[1:] != column[:-1]
+        starts = np.flatnonzero(first)
+        return rows.select(starts)._replace(probability=np.add.reduceat(rows.probability, starts))
+
+
+def reachable(sources: Bools, tails: Ints, heads: Ints) -> Bools:
+    """The states that the edges tails[i] → heads[i] lead to from ``sources``, these included."""
+    n = len(sources)
+    graph = sparse.csr_array((np.ones(len(tails)), (tails, heads)), shape=(n, n))
+    if not sources.any():
+        return sources.copy()
+    return np.isfinite(
+        csgraph.dijkstra(graph, indices=np.flatnonzero(sources), unweighted=True, min_only=True)
+    )
+
+
+def end_episodes(
+    outcomes: Outcomes, done: Bools, start: Bools, terminal: Bools
+) -> tuple[Outcomes, Bools]:
+    """Turn outcomes that end the episode into moves to terminal states. A blank next state is -1.
+
+    A state that the start leads to only through such outcomes becomes terminal. The other ending outcomes
+    go to one added state, and the returned mask is then one longer than ``terminal``.
+    """
+    n = len(start)
+    state, target = outcomes.state, outcomes.next
+    possible = (outcomes.probability > 0) & ~terminal[state]
+    goes_on, ends = possible & ~done, possible & done & (target >= 0)
+    live = reachable(start, state[goes_on], target[goes_on])
+    # A state out of reach keeps its rows if they say anything.
+    active = np.isin(np.arange(n), state[possible & ((target != state) | (outcomes.reward != 0))])
+    entered = target[ends & (live[state] | ~active[target])]
+    terminal = terminal | (np.isin(np.arange(n), entered) & ~live)
+    homeless = done & ((target < 0) | ~terminal[target])
+    if (homeless & possible & ~terminal[state]).any():
+        return outcomes._replace(next=np.where(homeless, n, target)), np.append(terminal, True)
+    return outcomes._replace(next=np.where(target < 0, state, target)), terminal

@@ -1,0 +1,83 @@
+"""Exact values and variances of a fixed policy. P and r are the chain and the mean reward under it."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from rlcourse import _validate as valid
+from rlcourse._induced import Induced, lookahead
+from rlcourse._validate import Floats
+from rlcourse.mdp import MDP
+
+
+def state_values(mdp: MDP, policy: ArrayLike, gamma: float, horizon: int | None = None) -> Floats:
+    """(S,): v = (I − γP)⁻¹r, or with a horizon H the truncated value Σ_{t<H} γ^t P^t r."""
+    chain, gamma = Induced(mdp, policy), valid.discount(gamma)
+    if horizon is None:
+        return chain.solve(gamma, chain.r)
+    return _after(chain, gamma, valid.horizon(horizon))
+
+
+def action_values(mdp: MDP, policy: ArrayLike, gamma: float, horizon: int | None = None) -> Floats:
+    """(S, A): Q(s, a) = r(s, a) + γ E v(s'), where with a horizon H the value v has H − 1 steps left.
+
+    Q is 0 where the action is not allowed, so that ``(policy * Q).sum(axis=1)`` is v.
+    """
+    chain, gamma = Induced(mdp, policy), valid.discount(gamma)
+    values = (
+        chain.solve(gamma, chain.r)
+        if horizon is None
+        else _after(chain, gamma, valid.horizon(horizon) - 1)
+    )
+    return lookahead(mdp, values, gamma)
+
+
+def values_by_horizon(mdp: MDP, policy: ArrayLike, gamma: float, horizon: int) -> Floats:
+    """(H + 1, S): row h is the truncated value v_h = r + γP v_{h−1}, from v_0 = 0."""
+    chain, gamma, H = Induced(mdp, policy), valid.discount(gamma), valid.horizon(horizon)
+    valid.within("the size (horizon + 1)·S of the result", (H + 1) * mdp.n_states)
+    values = np.zeros((H + 1, mdp.n_states))
+    for h in range(H):
+        values[h + 1] = chain.r + gamma * (chain.P @ values[h])
+    return values
+
+
+def return_variance(mdp: MDP, policy: ArrayLike, gamma: float, horizon: int | None = None) -> float:
+    """The variance of one discounted return from the start distribution, cut after H steps if H is given.
+
+    From a state it is W(s) = E[(reward + γv(s') − v(s))²] + γ² E W(s').
+    """
+    chain, gamma = Induced(mdp, policy), valid.discount(gamma)
+    table = chain.table
+
+    def surprise(now: Floats, later: Floats) -> Floats:
+        return chain.mean((table.reward + gamma * later[table.next] - now[table.state]) ** 2)
+
+    if horizon is None:
+        values = chain.solve(gamma, chain.r)
+        variances = chain.solve(gamma**2, surprise(values, values))
+    else:
+        values = variances = np.zeros(mdp.n_states)
+        for _ in range(valid.horizon(horizon)):
+            later, values = values, chain.r + gamma * (chain.P @ values)
+            variances = surprise(values, later) + gamma**2 * (chain.P @ variances)
+    return max(0.0, float(mdp.start @ (variances + (values - mdp.start @ values) ** 2)))
+
+
+def geometric_variance(mdp: MDP, policy: ArrayLike, gamma: float) -> float:
+    """The variance of one undiscounted sum over a geometric horizon, from the start distribution.
+
+    Its second moment solves M(s) = E[reward² + 2γ·reward·v(s') + γM(s')].
+    """
+    chain, gamma = Induced(mdp, policy), valid.discount(gamma, below_one="a geometric horizon")
+    values, reward = chain.solve(gamma, chain.r), chain.table.reward
+    moments = chain.solve(
+        gamma, chain.mean(reward**2 + 2 * gamma * reward * values[chain.table.next])
+    )
+    return max(0.0, float(mdp.start @ moments - (mdp.start @ values) ** 2))
+
+
+def _after(chain: Induced, gamma: float, steps: int) -> Floats:
+    values = np.zeros(chain.mdp.n_states)
+    for _ in range(steps):
+        values = chain.r + gamma * (chain.P @ values)
+    return values

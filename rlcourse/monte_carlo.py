@@ -1,0 +1,127 @@
+"""Monte Carlo estimators of the value of a policy."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from rlcourse import _validate as valid
+from rlcourse._alias import Sampler
+from rlcourse._induced import Induced
+from rlcourse._outcomes import Outcomes
+from rlcourse._validate import Floats, Ints, Seed
+from rlcourse.mdp import MDP
+from rlcourse.sampling import Trajectories, _walk
+
+_BLOCK = 1_000_000  # numbers held at once by repeated_estimates
+_STEPS_PER_BINOMIAL = 4  # a binomial draw costs about as much as this many sampled steps
+
+
+def truncated_returns(
+    mdp: MDP, policy: ArrayLike, gamma: float, *, m: int, horizon: int, rng: Seed
+) -> Floats:
+    """(m,): Σ_{t<H} γ^t r_t on the trajectories that ``sampling.rollout`` draws from the same seed."""
+    gamma, m, H = valid.discount(gamma), valid.count("m", m), valid.horizon(horizon)
+    valid.within("m", m)
+    return _returns(Sampler(Induced(mdp, policy)), gamma, m, H, valid.generator(rng))
+
+
+def geometric_returns(mdp: MDP, policy: ArrayLike, gamma: float, *, m: int, rng: Seed) -> Floats:
+    """(m,): the undiscounted Σ_{t<H} r_t, each with its own H on {1, 2, …}, where Pr[H > t] = γ^t."""
+    gamma, m = valid.discount(gamma, below_one="a geometric horizon"), valid.count("m", m)
+    valid.within("m", m)
+    valid.within("the mean horizon 1/(1 − gamma)", round(1 / (1 - gamma)), valid.MAX_HORIZON)
+    sampler, rng = Sampler(Induced(mdp, policy)), valid.generator(rng)
+    horizons = rng.geometric(1 - gamma, m)
+    # Longest first, so that the unfinished trajectories are always the first n.
+    unfinished = m - np.cumsum(np.bincount(horizons))[:-1]
+    states, sums = sampler.start(m, rng), np.zeros(m)
+    for n in unfinished:
+        rows = sampler.draw(states[:n], rng.random(n))
+        sums[:n] += sampler.table.reward.take(rows)
+        states = sampler.table.next.take(rows)
+    return rng.permutation(sums)
+
+
+def repeated_estimates(
+    mdp: MDP, policy: ArrayLike, gamma: float, *, m: int, horizon: int, repeats: int, rng: Seed
+) -> Floats:
+    """(repeats,): independent copies of v̂, the mean of m truncated returns.
+
+    The mean depends only on how many trajectories take each outcome at each step. For large m these counts
+    are drawn directly, which gives v̂ exactly the same distribution at a cost that does not grow with m.
+    """
+    gamma, m, H = valid.discount(gamma), valid.count("m", m), valid.horizon(horizon)
+    repeats, rng = valid.count("repeats", repeats), valid.generator(rng)
+    valid.within("repeats", repeats)
+    valid.within("m", m, 10**15)
+    chain = Induced(mdp, policy)
+    table = chain.table._replace(action=np.zeros_like(chain.table.action)).merged()
+    by_counts = m > _STEPS_PER_BINOMIAL * (len(table.state) - mdp.n_states + 1)
+    sampler = None if by_counts else Sampler(chain)
+    block = max(1, _BLOCK // (mdp.n_states if by_counts else m))
+    estimates = np.empty(repeats)
+    for first in range(0, repeats, block):
+        n = min(block, repeats - first)
+        if sampler is None:
+            estimates[first : first + n] = _move_counts(mdp, table, gamma, m, H, n, rng) / m
+        else:
+            estimates[first : first + n] = (
+                _returns(sampler, gamma, n * m, H, rng).reshape(n, m).mean(axis=1)
+            )
+    return estimates
+
+
+def visit_returns(
+    mdp: MDP, paths: Trajectories, gamma: float, *, first_only: bool
+) -> tuple[Floats, Ints]:
+    """(totals, visits), each (m, S): for each trajectory and state, the returns after its visits, and how many.
+
+    The return after a visit at time τ is Σ_{τ≤t<H} γ^(t−τ) r_t. ``first_only`` keeps the first visit alone.
+    Terminal states count no visits. The estimate of v is ``totals.sum(axis=0) / visits.sum(axis=0)``.
+    """
+    gamma, (m, H), S = valid.discount(gamma), paths.rewards.shape, mdp.n_states
+    valid.within("the size m·S of the result", m * S)
+    if paths.states.max() >= S:
+        raise ValueError(
+            f"paths visit state {paths.states.max()}, but this MDP has only {S} states"
+        )
+    totals, visits, tail = np.zeros(m * S), np.zeros(m * S, np.intp), np.zeros(m)
+    offsets = np.arange(m) * S
+    for t in reversed(range(H)):
+        tail = paths.rewards[:, t] + gamma * tail
+        here = offsets + paths.states[:, t]
+        if first_only:
+            totals[here], visits[here] = tail, 1
+        else:
+            totals[here] += tail
+            visits[here] += 1
+    return totals.reshape(m, S), visits.reshape(m, S) * ~mdp.terminal
+
+
+def _returns(sampler: Sampler, gamma: float, m: int, H: int, rng: np.random.Generator) -> Floats:
+    returns = np.zeros(m)
+    for t, batch, rows, _ in _walk(sampler, m, H, rng):
+        returns[batch] += gamma**t * sampler.table.reward.take(rows, mode="clip")
+    return returns
+
+
+def _move_counts(
+    mdp: MDP, table: Outcomes, gamma: float, m: int, H: int, repeats: int, rng: np.random.Generator
+) -> Floats:
+    """(repeats,): the sum of m returns. Each step splits the count in a state over that state's outcomes."""
+    edges = np.searchsorted(table.state, np.arange(mdp.n_states + 1))
+    counts = np.zeros((mdp.n_states, repeats), np.int64)
+    support = np.flatnonzero(mdp.start)
+    counts[support] = rng.multinomial(m, mdp.start[support], size=repeats).T
+    sums = np.zeros(repeats)
+    for t in range(H):
+        arrived = np.zeros_like(counts)
+        for s in np.flatnonzero(counts.any(axis=1) & ~mdp.terminal):
+            own = slice(edges[s], edges[s + 1])
+            split = rng.multinomial(
+                counts[s], table.probability[own] / table.probability[own].sum()
+            )
+            sums += split @ (gamma**t * table.reward[own])
+            for target, column in zip(table.next[own], split.T, strict=True):
+                arrived[target] += column
+        counts = arrived
+    return sums
