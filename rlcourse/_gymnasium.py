@@ -19,6 +19,7 @@ def from_gymnasium(env_or_id: Any) -> MDP:
     """The MDP of an environment with a transition table ``P``, or of an id such as ``"FrozenLake-v1"``.
 
     States and actions keep their numbers. ``terminated`` ends the episode; a time limit is ignored.
+    A wrapper that can change actions or rewards is refused.
     """
     import gymnasium as gym  # slow to import, and needed only here
 
@@ -43,11 +44,24 @@ def from_gymnasium(env_or_id: Any) -> MDP:
         )
     if getattr(env, "fickle_passenger", False):
         raise ValueError(f"{name} with fickle_passenger=True does not follow its transition table")
+    # These leave moves and rewards alone. Any other wrapper with its own step or reset may not.
+    harmless = (
+        gym.ObservationWrapper,
+        gym.wrappers.Autoreset,
+        gym.wrappers.HumanRendering,
+        gym.wrappers.OrderEnforcing,
+        gym.wrappers.PassiveEnvChecker,
+        gym.wrappers.RecordEpisodeStatistics,
+        gym.wrappers.RecordVideo,
+        gym.wrappers.RenderCollection,
+        gym.wrappers.TimeLimit,
+    )
     layer = env_or_id
     while isinstance(layer, gym.Wrapper):
-        if isinstance(layer, gym.RewardWrapper | gym.ActionWrapper):
+        passive = type(layer).step is gym.Wrapper.step and type(layer).reset is gym.Wrapper.reset
+        if not (passive or isinstance(layer, harmless)):
             raise ValueError(
-                f"the wrapper {type(layer).__name__} makes {name} depart from its transition table; "
+                f"the wrapper {type(layer).__name__} can make {name} depart from its transition table; "
                 "pass env.unwrapped for the environment without it"
             )
         layer = layer.env

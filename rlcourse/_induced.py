@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
-from scipy.sparse.linalg import spsolve
+from scipy.sparse.linalg import gmres, splu
 
 from rlcourse import policies
 from rlcourse._outcomes import reachable
@@ -14,6 +14,7 @@ from rlcourse._validate import Floats
 from rlcourse.mdp import MDP
 
 DENSE_STATES = 128  # up to here dense algebra beats the overhead of sparse
+_FACTORED_STATES = 1_000  # past this the factors of a well-mixed sparse chain take seconds
 
 
 class Induced:
@@ -55,10 +56,16 @@ class Induced:
         live = np.flatnonzero(~self.mdp.terminal)
         P = (self.P.T if transposed else self.P)[live][:, live]
         x = np.zeros(b.shape)
-        if sparse.issparse(P):
-            x[live] = spsolve((sparse.eye_array(len(live)) - gamma * P).tocsc(), b[live])
-        else:
-            x[live] = np.linalg.solve(np.eye(len(live)) - gamma * P, b[live])
+        try:
+            if sparse.issparse(P):
+                x[live] = _solve_sparse(sparse.eye_array(len(live)) - gamma * P, b[live])
+            else:
+                x[live] = np.linalg.solve(np.eye(len(live)) - gamma * P, b[live])
+        except (np.linalg.LinAlgError, RuntimeError):
+            raise ValueError(
+                f"at gamma = {gamma} this policy ends so rarely that its values are lost to rounding; "
+                "lower gamma or give a horizon"
+            ) from None
         return x
 
     def require_ending(self) -> None:
@@ -68,6 +75,15 @@ class Induced:
                 f"gamma = 1 needs a horizon or a policy that ends, but from state "
                 f"{self.mdp.states[ends.argmin()]!r} this policy never reaches a terminal state"
             )
+
+
+def _solve_sparse(matrix: Any, b: Floats) -> Floats:
+    """Iteration is quick on chains that mix fast, where factors fill in; factoring suits the others."""
+    if len(b) > _FACTORED_STATES and b.ndim == 1:
+        x, _ = gmres(matrix, b, rtol=1e-15, restart=50, maxiter=4)
+        if np.abs(matrix @ x - b).max() <= 1e-14 * np.abs(x).max():
+            return x
+    return splu(matrix.tocsc()).solve(b)
 
 
 def lookahead(mdp: MDP, values: Floats, gamma: float) -> Floats:

@@ -21,6 +21,8 @@ class Outcomes(NamedTuple):
     reward: Floats
 
     def select(self, which: Bools | Ints) -> "Outcomes":
+        if which.dtype == bool and which.all():
+            return self  # a table can run to hundreds of megabytes
         return Outcomes._make(column[which] for column in self)
 
     def merged(self) -> "Outcomes":
@@ -31,15 +33,15 @@ class Outcomes(NamedTuple):
         for column in (rows.state, rows.action, rows.next, rows.reward):
             first[1:] |= column[1:] != column[:-1]
         starts = np.flatnonzero(first)
-        return rows.select(starts)._replace(probability=np.add.reduceat(rows.probability, starts))
+        return rows.select(first)._replace(probability=np.add.reduceat(rows.probability, starts))
 
 
 def reachable(sources: Bools, tails: Ints, heads: Ints) -> Bools:
     """The states that the edges tails[i] → heads[i] lead to from ``sources``, these included."""
     n = len(sources)
-    graph = sparse.csr_array((np.ones(len(tails)), (tails, heads)), shape=(n, n))
     if not sources.any():
         return sources.copy()
+    graph = sparse.csr_array((np.ones(len(tails)), (tails, heads)), shape=(n, n))
     return np.isfinite(
         csgraph.dijkstra(graph, indices=np.flatnonzero(sources), unweighted=True, min_only=True)
     )

@@ -79,7 +79,7 @@ def numeric(name: str, value: Any) -> NDArray[Any]:
         array = np.asarray(value)
         if array.dtype == object and value is not None:
             array = array.astype(float)
-    except (TypeError, ValueError) as error:
+    except (TypeError, ValueError, OverflowError) as error:
         raise ValueError(
             f"{name} must be an array of numbers with rows of equal length: {error}"
         ) from None
@@ -115,11 +115,11 @@ def finite(name: str, value: Any, **axes: Sequence[str] | int | None) -> Floats:
     return array
 
 
-def rescaling(sums: Floats, describe: Callable[[int], str]) -> Floats:
+def rescaling(sums: Floats, describe: Callable[[int], str], advice: str = "") -> Floats:
     """What to divide by so that rounded probabilities sum to 1. Sums that are 1 already stay untouched."""
     error = np.abs(sums - 1)
     if (bad := np.flatnonzero(error > ROUNDING + 1e-12)).size:
-        raise ValueError(f"{describe(int(bad[0]))} sum to {sums[bad[0]]:.6g}, not 1")
+        raise ValueError(f"{describe(int(bad[0]))} sum to {sums[bad[0]]:.6g}, not 1{advice}")
     return np.where(error > 1e-12, sums, 1.0)
 
 
@@ -131,15 +131,16 @@ def suggestion(name: str, known: Sequence[str]) -> str:
 
 
 def position(argument: str, kind: str, value: Any, names: Sequence[str]) -> int:
-    """The number of a state or action that is given by name or by number."""
+    """The number of a state or action that is given by name (text) or by number."""
     if isinstance(value, str):
         if value in names:
             return names.index(value)
         raise ValueError(f"{argument}: there is no {kind} {value!r}.{suggestion(value, names)}")
     if is_number(value) and 0 <= value < len(names) and value == int(value):
         return int(value)
+    hint = f"; for the {kind} of that name, write {str(value)!r}" if str(value) in names else ""
     raise ValueError(
-        f"{argument}: {value!r} is no {kind}; give a name or a number from 0 to {len(names) - 1}"
+        f"{argument}: {value!r} is no {kind}; give a name or a number from 0 to {len(names) - 1}{hint}"
     )
 
 
@@ -147,11 +148,15 @@ def several(value: Any) -> list[Any]:
     """The items of a collection; a lone name or number counts as one item."""
     if value is None:
         return []
+    if isinstance(value, np.ndarray):
+        value = value.tolist()
     return list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]
 
 
 def start_distribution(start: Any, states: Sequence[str]) -> Floats:
     """(S,) probabilities from one state, a list of S probabilities, or a dict from states to probabilities."""
+    if isinstance(start, np.ndarray) and start.ndim == 0:
+        start = start.item()
     if np.isscalar(start):
         start = {start: 1}
     if isinstance(start, Mapping):

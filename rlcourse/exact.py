@@ -47,33 +47,40 @@ def return_variance(mdp: MDP, policy: ArrayLike, gamma: float, horizon: int | No
     From a state it is W(s) = E[(reward + γv(s') − v(s))²] + γ² E W(s').
     """
     chain, gamma = Induced(mdp, policy), valid.discount(gamma)
-    table = chain.table
-
-    def surprise(now: Floats, later: Floats) -> Floats:
-        return chain.mean((table.reward + gamma * later[table.next] - now[table.state]) ** 2)
-
     if horizon is None:
         values = chain.solve(gamma, chain.r)
-        variances = chain.solve(gamma**2, surprise(values, values))
+        variances = chain.solve(gamma**2, _surprise(chain, gamma, values, values))
     else:
         values = variances = np.zeros(mdp.n_states)
         for _ in range(valid.horizon(horizon)):
             later, values = values, chain.r + gamma * (chain.P @ values)
-            variances = surprise(values, later) + gamma**2 * (chain.P @ variances)
-    return max(0.0, float(mdp.start @ (variances + (values - mdp.start @ values) ** 2)))
+            variances = _surprise(chain, gamma, values, later) + gamma**2 * (chain.P @ variances)
+    return _from_start(mdp, values, variances)
 
 
 def geometric_variance(mdp: MDP, policy: ArrayLike, gamma: float) -> float:
     """The variance of one undiscounted sum over a geometric horizon, from the start distribution.
 
-    Its second moment solves M(s) = E[reward² + 2γ·reward·v(s') + γM(s')].
+    Its second moment solves M(s) = E[reward² + 2γ·reward·v(s') + γM(s')]. We solve for the
+    variance W = M − v² itself, which loses no digits to that subtraction:
+    W(s) = E[(reward + γv(s') − v(s))² + γ(1 − γ)v(s')²] + γ E W(s').
     """
     chain, gamma = Induced(mdp, policy), valid.discount(gamma, below_one="a geometric horizon")
-    values, reward = chain.solve(gamma, chain.r), chain.table.reward
-    moments = chain.solve(
-        gamma, chain.mean(reward**2 + 2 * gamma * reward * values[chain.table.next])
-    )
-    return max(0.0, float(mdp.start @ moments - (mdp.start @ values) ** 2))
+    values = chain.solve(gamma, chain.r)
+    stopping = gamma * (1 - gamma) * (chain.P @ values**2)
+    variances = chain.solve(gamma, _surprise(chain, gamma, values, values) + stopping)
+    return _from_start(mdp, values, variances)
+
+
+def _surprise(chain: Induced, gamma: float, now: Floats, later: Floats) -> Floats:
+    """(S,): E[(reward + γ·later[s'] − now[s])²]."""
+    table = chain.table
+    return chain.mean((table.reward + gamma * later[table.next] - now[table.state]) ** 2)
+
+
+def _from_start(mdp: MDP, means: Floats, variances: Floats) -> float:
+    """The law of total variance, over the start state."""
+    return max(0.0, float(mdp.start @ (variances + (means - mdp.start @ means) ** 2)))
 
 
 def _after(chain: Induced, gamma: float, steps: int) -> Floats:

@@ -1,7 +1,7 @@
 """The finite Markov decision process."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -17,9 +17,12 @@ from rlcourse._validate import Bools, Floats, Ints
 class MDP:
     """A finite MDP with S states and A actions. It is immutable, and the discount γ is no part of it.
 
+    Wherever a state or action is asked for, text is its name and a number is its place, counted from 0.
+    The axes of P are state, action, next state: with S = A its shape cannot reveal another order.
+
     Args:
         P: ``P[s, a, s']``, transition probabilities. A row within 0.005 of sum 1 is rescaled.
-        R: ``R[s, a]`` or ``R[s, a, s']``, rewards.
+        R: ``R[s, a]`` or ``R[s, a, s']``, rewards. The reward of an impossible transition is not read.
         start: a state (name or number), or a distribution over the states.
         terminal: a list of states. Each loops to itself with reward 0, whatever P and R say.
         allowed: ``allowed[s, a]``, boolean. P and R are not read where it is False.
@@ -63,6 +66,11 @@ class MDP:
     ) -> None:
         P, R = valid.numeric("P", P), valid.numeric("R", R)
         S, A = _sizes(P, R)
+        states, terminal = (
+            None if states is None else valid.several(states),
+            valid.several(terminal),
+        )
+        _refuse_ambiguous(states or (), start, terminal)
         states, actions = _names("states", states, S), _names("actions", actions, A)
         mask = (
             np.ones((S, A))
@@ -144,7 +152,7 @@ class MDP:
         loops = Outcomes(s, a, s, np.ones(len(s)), np.zeros(len(s)))
         table = Outcomes._make(map(np.concatenate, zip(outcomes, loops, strict=True))).merged()
         r = np.bincount(table.state * A + table.action, table.probability * table.reward, S * A)
-        vars(self).update(
+        parts = dict(
             n_states=S,
             n_actions=A,
             states=states,
@@ -158,7 +166,15 @@ class MDP:
             description=str(description),
             _table=table,
         )
-        for value in (*vars(self).values(), *table):
+        self.__setstate__(parts)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "P"}
+
+    def __setstate__(self, parts: dict[str, Any]) -> None:
+        """Store the parts read-only. Copies and pickles come through here too."""
+        vars(self).update(parts)
+        for value in (*parts.values(), *self._table):
             if isinstance(value, np.ndarray):
                 value.flags.writeable = False
 
@@ -213,6 +229,11 @@ class MDP:
         return "\n".join([*lines, self.description]).rstrip()
 
 
+def _require_mdp(mdp: object) -> None:
+    if not isinstance(mdp, MDP):
+        raise ValueError(f"mdp must be an MDP (see rl.load and rl.from_gymnasium), got {mdp!r:.60}")
+
+
 def _check_limits(S: int, A: int) -> None:
     valid.within("the number of states", S, valid.MAX_STATES)
     valid.within("the number of (state, action) pairs", S * A, valid.MAX_OUTCOMES)
@@ -221,7 +242,11 @@ def _check_limits(S: int, A: int) -> None:
 def _sizes(P: Floats, R: Floats) -> tuple[int, int]:
     if P.ndim != 3 or P.shape[0] != P.shape[2] or P.size == 0:
         hint = ""
-        if P.ndim == 3 and P.shape[1] == P.shape[2]:
+        if P.size == 0:
+            hint = "; an MDP needs a state and an action"
+        elif P.ndim == 2 and P.shape[0] == P.shape[1]:
+            hint = "; for a chain with one action, try np.expand_dims(P, 1)"
+        elif P.ndim == 3 and P.shape[1] == P.shape[2]:
             hint = "; it looks like (A, S, S), so try np.transpose(P, (1, 0, 2))"
         elif P.ndim == 3 and P.shape[0] == P.shape[1]:
             hint = "; it looks like (S, S, A), so try np.transpose(P, (0, 2, 1))"
@@ -231,8 +256,10 @@ def _sizes(P: Floats, R: Floats) -> tuple[int, int]:
     S, A, _ = P.shape
     _check_limits(S, A)
     if R.shape not in ((S, A), (S, A, S)):
+        swapped = R.shape in ((A, S), (A, S, S))
+        hint = "; the action seems to come first, so try np.swapaxes(R, 0, 1)" if swapped else ""
         raise ValueError(
-            f"R must have shape (S, A) = {(S, A)} or (S, A, S) = {(S, A, S)}, got {R.shape}"
+            f"R must have shape (S, A) = {(S, A)} or (S, A, S) = {(S, A, S)}, got {R.shape}{hint}"
         )
     return S, A
 
@@ -248,13 +275,30 @@ def _names(argument: str, given: Sequence[Any] | None, n: int) -> tuple[str, ...
     return names
 
 
+def _refuse_ambiguous(names: Sequence[Any], start: Any, terminal: list[Any]) -> None:
+    """With ``states=[1, 2, 3]``, ``start=1`` could mean the first state or the second."""
+    places = {name: s for s, name in enumerate(names) if valid.is_number(name)}
+    starts = list(start) if isinstance(start, Mapping) else [start]
+    for argument, given in (("start", starts), ("terminal", terminal)):
+        for s in filter(valid.is_number, given):
+            if places.get(s, s) != s and s in range(len(names)):
+                named, numbered = str(names[places[s]]), str(names[int(s)])
+                raise ValueError(
+                    f"{argument}: {s} could be the state named {named!r} or state number {s}, "
+                    f"which is named {numbered!r}; write the name in quotes"
+                )
+
+
 def _terminal_mask(terminal: Any, states: Sequence[str]) -> Bools:
     listed = valid.several(terminal)
     if len(listed) == len(states) and all(isinstance(item, bool | np.bool_) for item in listed):
         return np.array(listed)  # a mask, such as another MDP's own
-    return np.isin(
-        np.arange(len(states)), [valid.position("terminal", "state", s, states) for s in listed]
-    )
+    numbers = [valid.position("terminal", "state", s, states) for s in listed]
+    if len(listed) == len(states) > 2 and all(s in (0, 1) for s in listed):
+        raise ValueError(
+            "terminal looks like a mask of 0 and 1; list the terminal states, or use True and False"
+        )
+    return np.isin(np.arange(len(states)), numbers)
 
 
 def _cells(cells: ArrayLike, states: Sequence[str]) -> Ints:
@@ -298,7 +342,9 @@ def _normalised(
             place = f"{describe(pair[i])}, next state {states[outcomes.next[i]]!r}"
             raise ValueError(f"{name} is {values[i]:g} at {place}; {wanted}")
     sums = np.where(used.ravel(), np.bincount(pair, probability, used.size), 1.0)
-    divisor = valid.rescaling(sums, lambda k: f"P: the probabilities for {describe(k)}")
+    empty = sums[(np.abs(sums - 1) > valid.ROUNDING).argmax()] == 0
+    advice = "; to rule the action out use allowed, and to end there use terminal" if empty else ""
+    divisor = valid.rescaling(sums, lambda k: f"P: the probabilities for {describe(k)}", advice)
     return outcomes._replace(probability=probability / divisor[pair], reward=reward + 0.0).select(
         probability > 0
     )

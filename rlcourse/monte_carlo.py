@@ -8,11 +8,13 @@ from rlcourse._alias import Sampler
 from rlcourse._induced import Induced
 from rlcourse._outcomes import Outcomes
 from rlcourse._validate import Floats, Ints, Seed
-from rlcourse.mdp import MDP
+from rlcourse.mdp import MDP, _require_mdp
 from rlcourse.sampling import Trajectories, _walk
 
 _BLOCK = 1_000_000  # numbers held at once by repeated_estimates
-_STEPS_PER_BINOMIAL = 4  # a binomial draw costs about as much as this many sampled steps
+# Costs, in sampled steps: of one binomial draw, and of calling numpy to split one state's counts.
+_STEPS_PER_BINOMIAL = 9
+_STEPS_PER_SPLIT = 2_000
 
 
 def truncated_returns(
@@ -55,7 +57,8 @@ def repeated_estimates(
     valid.within("m", m, 10**15)
     chain = Induced(mdp, policy)
     table = chain.table._replace(action=np.zeros_like(chain.table.action)).merged()
-    by_counts = m > _STEPS_PER_BINOMIAL * (len(table.state) - mdp.n_states + 1)
+    binomials, splits = len(table.state) - mdp.n_states + 1, mdp.n_states / repeats
+    by_counts = m > _STEPS_PER_BINOMIAL * binomials + _STEPS_PER_SPLIT * splits
     sampler = None if by_counts else Sampler(chain)
     block = max(1, _BLOCK // (mdp.n_states if by_counts else m))
     estimates = np.empty(repeats)
@@ -78,6 +81,9 @@ def visit_returns(
     The return after a visit at time τ is Σ_{τ≤t<H} γ^(t−τ) r_t. ``first_only`` keeps the first visit alone.
     Terminal states count no visits. The estimate of v is ``totals.sum(axis=0) / visits.sum(axis=0)``.
     """
+    _require_mdp(mdp)
+    if not isinstance(paths, Trajectories):
+        raise ValueError(f"paths must be the result of sampling.rollout, got {paths!r:.60}")
     gamma, (m, H), S = valid.discount(gamma), paths.rewards.shape, mdp.n_states
     valid.within("the size m·S of the result", m * S)
     if paths.states.max() >= S:

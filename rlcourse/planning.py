@@ -9,13 +9,13 @@ from scipy import sparse
 from rlcourse import _induced, exact
 from rlcourse import _validate as valid
 from rlcourse._validate import Floats, Ints
-from rlcourse.mdp import MDP
+from rlcourse.mdp import MDP, _require_mdp
 
 _TIE = 1e-9
-_MAX_SWEEPS = 200_000
+_MAX_SWEEPS = 500_000  # enough for γ = 0.9999 on any MDP
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Plan:
     """``values`` (S,) is v*, and ``policy`` (S, A) is deterministic and greedy for it."""
 
@@ -28,23 +28,36 @@ def lookahead(mdp: MDP, values: ArrayLike, gamma: float) -> Floats:
 
     Its maximum over the actions is one sweep of value iteration.
     """
+    _require_mdp(mdp)
     return _lookahead(mdp, valid.finite("values", values, state=mdp.states), valid.discount(gamma))
 
 
 def greedy(mdp: MDP, values: ArrayLike, gamma: float) -> Floats:
-    """(S, A): the policy that maximises ``lookahead``. Actions within 1e-9 tie, and the first one wins."""
+    """(S, A): the policy that maximises ``lookahead``. Actions within 1e-9 tie, and the first one wins.
+
+    The margin shrinks with the rewards if all are smaller than 1, and grows with values past 10,000.
+    """
     q = lookahead(mdp, values, gamma)
-    return _deterministic(mdp, (q >= q.max(axis=1, keepdims=True) - _TIE).argmax(axis=1))
+    best = q.max(axis=1, keepdims=True)
+    margin = np.maximum(_TIE * _unit(mdp), 1e-13 * np.abs(best))
+    return _deterministic(mdp, (q >= best - margin).argmax(axis=1))
 
 
 def value_iteration(mdp: MDP, gamma: float) -> Plan:
-    """Repeat v ← max_a [r + γ E v(s')] from v = 0, until v is within 1e-11 of v* or only rounding moves it."""
+    """Repeat v ← max_a [r + γ E v(s')] from v = 0, until v is within 1e-11 of v* or only rounding moves it.
+
+    If a sweep changes every state by between l and u, then v* − v lies between γl/(1 − γ) and γu/(1 − γ).
+    So we stop once l and u are close, and add the least that these bounds prove is still to come.
+    """
+    _require_mdp(mdp)
     gamma = valid.discount(gamma, below_one="value iteration")
-    values = np.zeros(mdp.n_states)
+    values, tolerance = np.zeros(mdp.n_states), 1e-11 * _unit(mdp) * (1 - gamma)
     for _ in range(_MAX_SWEEPS):
         previous, values = values, _lookahead(mdp, values, gamma).max(axis=1)
-        change = np.abs(values - previous).max()
-        if gamma * change <= 1e-11 * (1 - gamma) or change <= 4e-16 * np.abs(values).max():
+        change = values - previous
+        low, high = change.min(), change.max()
+        if gamma * (high - low) <= max(tolerance, 1e-15 * np.abs(values).max()):
+            values += gamma / (1 - gamma) * np.clip(0, low, high)
             return Plan(values, greedy(mdp, values, gamma))
     raise ValueError(
         f"gamma = {gamma} is too close to 1: value iteration has not settled after {_MAX_SWEEPS:,} sweeps; "
@@ -54,11 +67,11 @@ def value_iteration(mdp: MDP, gamma: float) -> Plan:
 
 def policy_iteration(mdp: MDP, gamma: float) -> Plan:
     """Evaluate the policy exactly and make it greedy for its values, until no action is better."""
+    _require_mdp(mdp)
     gamma = valid.discount(gamma, below_one="policy iteration")
     choice, seen = mdp.allowed.argmax(axis=1), set()
-    while (
-        choice.tobytes() not in seen
-    ):  # rounding could otherwise swap equally good policies for ever
+    # Stop at any repeat, or rounding could swap equally good policies for ever.
+    while choice.tobytes() not in seen:
         seen.add(choice.tobytes())
         values = exact.state_values(mdp, _deterministic(mdp, choice), gamma)
         q = _lookahead(mdp, values, gamma)
@@ -71,13 +84,15 @@ def linear_program(mdp: MDP, gamma: float) -> Plan:
     """Minimise Σ_s v(s) subject to v(s) ≥ r(s, a) + γ E v(s') for every allowed pair."""
     from scipy.optimize import linprog  # slow to import, and needed only here
 
+    _require_mdp(mdp)
     gamma = valid.discount(gamma, below_one="the linear program")
     S, A, table = mdp.n_states, mdp.n_actions, mdp._table
     ahead = sparse.csr_array(
         (table.probability, (table.state * A + table.action, table.next)), shape=(S * A, S)
     )
     pairs = np.flatnonzero(mdp.allowed)
-    scale = np.abs(mdp.r).max() or 1.0  # the solver's tolerances are absolute
+    # The solver's tolerances are absolute. The best rewards set the size of v*; a penalty does not.
+    scale = np.abs(_lookahead(mdp, np.zeros(S), gamma).max(axis=1)).max() or 1.0
     result = linprog(
         np.ones(S),
         A_ub=gamma * ahead[pairs] - sparse.eye_array(S, format="csr")[pairs // A],
@@ -91,6 +106,11 @@ def linear_program(mdp: MDP, gamma: float) -> Plan:
         )
     values = result.x * scale + 0.0
     return Plan(values, greedy(mdp, values, gamma))
+
+
+def _unit(mdp: MDP) -> float:
+    """What absolute tolerances are multiplied by, so that tiny rewards do not all look alike."""
+    return min(1.0, max(map(abs, mdp.reward_range))) or 1.0
 
 
 def _lookahead(mdp: MDP, values: Floats, gamma: float) -> Floats:

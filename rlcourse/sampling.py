@@ -12,12 +12,12 @@ from rlcourse import _validate as valid
 from rlcourse._alias import Sampler
 from rlcourse._induced import Induced
 from rlcourse._validate import Floats, Ints, Seed
-from rlcourse.mdp import MDP
+from rlcourse.mdp import MDP, _require_mdp
 
 _BATCH = 16_384  # trajectories stepped together; more would fall out of the processor's cache
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Trajectories:
     """``states`` (m, H + 1), ``actions`` (m, H) and ``rewards`` (m, H); ``rewards[:, t]`` pays for step t."""
 
@@ -27,7 +27,11 @@ class Trajectories:
 
 
 def step(mdp: MDP, state: int | str, action: int | str, rng: Seed) -> tuple[int, float]:
-    """One (next state, reward) from p(·|s, a), for loops written by hand. Pass a Generator, not a seed."""
+    """One (next state, reward) from p(·|s, a), for loops written by hand.
+
+    In a loop pass a Generator: a seed gives the same draw at every call.
+    """
+    _require_mdp(mdp)
     outcomes = mdp.outcomes(state, action)
     if not outcomes:
         raise ValueError(f"action {action!r} is not allowed in state {state!r}")
@@ -42,14 +46,12 @@ def rollout(mdp: MDP, policy: ArrayLike, *, m: int, horizon: int, rng: Seed) -> 
     """
     m, H = valid.count("m", m), valid.horizon(horizon)
     valid.within("m·horizon", m * H)
-    sampler = Sampler(Induced(mdp, policy))
+    sampler, rng = Sampler(Induced(mdp, policy)), valid.generator(rng)
     table = sampler.table
-    states, actions, rewards = (
-        np.empty((H + 1, m), np.intp),
-        np.empty((H, m), np.intp),
-        np.empty((H, m)),
-    )
-    for t, batch, rows, reached in _walk(sampler, m, H, valid.generator(rng)):
+    # Touching fresh memory can cost as much as the sampling. One large block is far cheaper than three.
+    block = np.empty((3 * H + 1, m), np.int64)
+    states, actions, rewards = block[: H + 1], block[H + 1 : -H], block[-H:].view(float)
+    for t, batch, rows, reached in _walk(sampler, m, H, rng):
         if t == 0:
             states[0, batch] = table.state[rows]
         states[t + 1, batch] = reached
