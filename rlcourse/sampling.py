@@ -51,26 +51,27 @@ def rollout(mdp: MDP, policy: ArrayLike, *, m: int, horizon: int, rng: Seed) -> 
     # Touching fresh memory can cost as much as the sampling. One large block is far cheaper than three.
     block = np.empty((3 * H + 1, m), np.int64)
     states, actions, rewards = block[: H + 1], block[H + 1 : -H], block[-H:].view(float)
-    for t, batch, rows, reached in _walk(sampler, m, H, rng):
-        if t == 0:
-            states[0, batch] = table.state[rows]
-        states[t + 1, batch] = reached
+    for t, batch, rows, _ in _walk(sampler, m, H, rng, visited=states):
         table.action.take(rows, out=actions[t, batch], mode="clip")
         table.reward.take(rows, out=rewards[t, batch], mode="clip")
     return Trajectories(states.T, actions.T, rewards.T)
 
 
 def _walk(
-    sampler: Sampler, m: int, H: int, rng: np.random.Generator
+    sampler: Sampler, m: int, H: int, rng: np.random.Generator, visited: Ints | None = None
 ) -> Iterator[tuple[int, slice, Ints, Ints]]:
     """Yield (t, which trajectories, the rows of ``sampler.table`` they take, the states they reach).
 
     Every estimator with a fixed horizon walks this way, so one seed gives them all the same trajectories.
+    The states are also written to ``visited``, (H + 1, m), if it is given.
     """
     for first in range(0, m, _BATCH):
         n = min(_BATCH, m - first)
-        states = sampler.start(n, rng)
+        batch, states = slice(first, first + n), sampler.start(n, rng)
+        if visited is not None:
+            visited[0, batch] = states
         for t in range(H):
             rows = sampler.draw(states, rng.random(n))
-            states = sampler.table.next.take(rows, mode="clip")
-            yield t, slice(first, first + n), rows, states
+            out = None if visited is None else visited[t + 1, batch]
+            states = sampler.table.next.take(rows, out=out, mode="clip")
+            yield t, batch, rows, states

@@ -1,0 +1,113 @@
+"""The three planners, against each other and against every deterministic policy."""
+
+from itertools import product
+
+import numpy as np
+import pytest
+from random_mdps import random_case, random_mdp
+
+import rlcourse as rl
+from rlcourse import planning
+
+every_planner = pytest.mark.parametrize(
+    "planner", [planning.value_iteration, planning.policy_iteration, planning.linear_program]
+)
+
+
+@every_planner
+def test_known_answer(planner):
+    mdp = rl.load("ring")
+    plan = planner(mdp, 0.9)
+    np.testing.assert_allclose(plan.values, [81 / 11, 90 / 11, 10], rtol=1e-11)
+    assert [mdp.actions[a] for a in plan.policy.argmax(axis=1)] == ["move", "move", "stay"]
+
+
+@every_planner
+def test_finds_the_best_of_all_deterministic_policies(planner):
+    for seed in range(12):
+        mdp, _, gamma = random_case(seed)
+        s = np.arange(mdp.n_states)
+        choices = np.array(list(product(*map(np.flatnonzero, mdp.allowed))))
+        for discount in (0, gamma, 0.9999):
+            matrices = np.eye(len(s)) - discount * mdp.P[s, choices]
+            values = np.linalg.solve(matrices, mdp.r[s, choices][..., None])[..., 0]
+            plan = planner(mdp, discount)
+            np.testing.assert_allclose(plan.values, values.max(axis=0), rtol=1e-9, atol=1e-9)
+            np.testing.assert_array_equal(
+                plan.policy.argmax(axis=1), choices[values.sum(axis=1).round(6).argmax()]
+            )
+            np.testing.assert_array_equal(plan.policy.sum(axis=1), 1)
+
+
+@every_planner
+@pytest.mark.parametrize("scale", [1e-30, 1e-12, 1e12, 1e90])
+def test_the_unit_of_reward_does_not_matter(planner, scale):
+    for seed in range(4):
+        mdp = random_mdp(seed, episodic=seed % 2 == 1)
+        scaled = rl.MDP(mdp.P, scale * mdp.r, terminal=mdp.terminal)
+        plan, expected = planner(scaled, 0.9), planning.policy_iteration(mdp, 0.9)
+        np.testing.assert_allclose(plan.values / scale, expected.values, atol=1e-9)
+        np.testing.assert_array_equal(plan.policy, expected.policy)
+
+
+@every_planner
+def test_a_huge_penalty_acts_as_a_ban(planner):
+    mdp = random_mdp(0, S=6, A=3)
+    allowed = np.tile([False, True, True], (6, 1))
+    plan = planner(rl.MDP(mdp.P, np.where(allowed, mdp.r, -1e15)), 0.9)
+    expected = planning.policy_iteration(rl.MDP(mdp.P, mdp.r, allowed=allowed), 0.9)
+    np.testing.assert_allclose(plan.values, expected.values, atol=1e-9)
+
+
+@every_planner
+@pytest.mark.parametrize(
+    ("rewards", "best"),
+    [([0, 1, 1 + 1e-10], 1), ([0, 1, 1 + 1e-8], 2), ([0, 1e12, 1e12 + 1e-3], 1), ([0, 0, 0], 0)],
+)
+def test_the_first_of_tied_actions_wins(planner, rewards, best):
+    assert planner(rl.MDP(np.ones((1, 3, 1)), [rewards]), 0.5).policy.argmax() == best
+
+
+@every_planner
+def test_a_banned_action_loses_to_a_costly_one(planner):
+    plan = planner(rl.MDP(np.ones((1, 2, 1)), [[5, -1]], allowed=[[False, True]]), 0.5)
+    assert plan.policy.tolist() == [[0, 1]] and plan.values[0] == pytest.approx(-2)
+
+
+@every_planner
+def test_all_states_terminal(planner):
+    mdp = rl.MDP(np.zeros((2, 2, 2)), np.ones((2, 2)), terminal=[0, 1])
+    assert planner(mdp, 0.9).values.tolist() == [0, 0]
+
+
+@every_planner
+def test_a_chain_that_never_mixes(planner):
+    mdp = rl.MDP([[[0, 1]], [[1, 0]]], [[1], [0]])
+    expected = np.array([1, 0.99]) / (1 - 0.99**2)
+    np.testing.assert_allclose(planner(mdp, 0.99).values, expected, rtol=0, atol=1e-10)
+
+
+def test_value_iteration_says_when_it_gives_up(monkeypatch):
+    monkeypatch.setattr(planning, "_MAX_SWEEPS", 100)
+    with pytest.raises(ValueError, match="too close to 1.*use policy_iteration"):
+        planning.value_iteration(rl.MDP([[[0, 1]], [[1, 0]]], [[1], [0]]), 0.99)
+
+
+def test_lookahead_and_greedy():
+    mdp, _, gamma = random_case(2)
+    values = np.random.default_rng(0).normal(size=mdp.n_states)
+    q = np.where(mdp.allowed, mdp.r + gamma * mdp.P @ values, -np.inf)
+    np.testing.assert_allclose(planning.lookahead(mdp, values, gamma), q)
+    np.testing.assert_array_equal(planning.greedy(mdp, values, gamma).argmax(1), q.argmax(1))
+    with pytest.raises(ValueError, match="values must have shape"):
+        planning.greedy(mdp, values[1:], gamma)
+
+
+@every_planner
+def test_bad_arguments(planner):
+    with pytest.raises(ValueError, match="needs gamma < 1"):
+        planner(rl.load("ring"), 1)
+    with pytest.raises(ValueError, match="gamma must be"):
+        planner(rl.load("ring"), 1.5)
+    with pytest.raises(ValueError, match="mdp must be an MDP"):
+        planner("ring", 0.9)
