@@ -1,4 +1,4 @@
-"""Policies. A policy is an array ``policy[s, a]`` of probabilities."""
+"""Policies. A policy is an array ``policy[s, a]`` of probabilities; a family turns θ into one."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -7,8 +7,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from rlcourse import _validate as valid
+from rlcourse._softmax import LinearSoftmax, TabularSoftmax, require_mdp
 from rlcourse._validate import Floats
 from rlcourse.mdp import MDP
+
+__all__ = ["LinearSoftmax", "TabularSoftmax", "from_names", "uniform"]
 
 
 def uniform(mdp: MDP) -> Floats:
@@ -41,8 +44,7 @@ def from_names(mdp: MDP, choices: Mapping[Any, Any]) -> Floats:
 
 def _checked(mdp: MDP, policy: ArrayLike) -> Floats:
     """The policy as floats, with rounded rows rescaled. A terminal state's row may be all zero."""
-    if not isinstance(mdp, MDP):
-        raise ValueError(f"mdp must be an MDP (see rl.load and rl.from_gymnasium), got {mdp!r:.60}")
+    require_mdp(mdp)
     if isinstance(policy, Mapping):
         raise ValueError(
             "policy must be an array; turn a dict into one with policies.from_names(mdp, ...)"

@@ -1,0 +1,170 @@
+"""Softmax policy families: π(a|s) ∝ exp θ·Φ(s, a) over the actions A_s that are allowed in s."""
+
+from abc import ABC, abstractmethod
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from rlcourse import _validate as valid
+from rlcourse._validate import Floats, Ints
+from rlcourse.mdp import MDP
+
+_LARGEST = 1e100  # θ·Φ and the square of a score must stay finite
+
+
+class Softmax(ABC):
+    """What the two families share.
+
+    θ is cut into blocks of k numbers, and state s reads block ``_block[s]`` through ``_features[s]``, (A, k).
+    A tabular score thus takes A numbers in place of S·A.
+    """
+
+    n_parameters: int
+    _features: Floats
+    _block: Ints
+
+    def __init__(self, mdp: MDP) -> None:
+        require_mdp(mdp)
+        self._mdp = mdp
+        self._barred = np.where(mdp.allowed, 0.0, -np.inf)
+
+    def probabilities(self, theta: ArrayLike) -> Floats:
+        """(S, A): the policy π(a|s) for a flat θ of shape (d,). It is 0 where the action is not allowed."""
+        return self._policies(self._checked(theta)[None])[0]
+
+    def score(self, theta: ArrayLike) -> Floats:
+        """(S, A, d): ∇log π(a|s) = Φ(s, a) − Σ_a' π(a'|s)Φ(s, a'), and 0 where the action is not allowed."""
+        policy, (S, A, k) = self.probabilities(theta), self._features.shape
+        valid.within("the size S·A·d of the score table", S * A * self.n_parameters)
+        table = np.zeros((S, A, self.n_parameters // k, k))
+        table[np.arange(S), :, self._block] = self._block_scores(policy)
+        return table.reshape(S, A, -1)
+
+    def hessian(self, theta: ArrayLike) -> Floats:
+        """(S, d, d): ∇²log π(a|s) = −Cov_π Φ(s, ·), which is the same for every allowed action a."""
+        policy = self.probabilities(theta)
+        valid.within("the size S·d·d of the Hessians", len(policy) * self.n_parameters**2)
+        score = self.score(theta)
+        return 0.0 - (policy[:, :, None] * score).transpose(0, 2, 1) @ score
+
+    @property
+    @abstractmethod
+    def score_bound(self) -> float:
+        """G = diam, the largest ‖Φ(s, a) − Φ(s, a')‖₂ over allowed actions: ‖∇log π‖₂ ≤ G for every θ."""
+
+    @property
+    def smoothness(self) -> float:
+        """L = diam²/4: the Hessian of log π has spectral norm at most L for every θ."""
+        return self.score_bound**2 / 4
+
+    def __repr__(self) -> str:
+        S, A = self._barred.shape
+        return f"{type(self).__name__} with S = {S:,}, A = {A:,} and d = {self.n_parameters:,}"
+
+    def _checked(self, theta: ArrayLike) -> Floats:
+        return bounded("theta", valid.finite("theta", theta, parameter=self.n_parameters))
+
+    def _policies(self, thetas: Floats) -> Floats:
+        """(n, S, A) from (n, d)."""
+        logits = self._logits(thetas) + self._barred
+        logits -= logits.max(axis=2, keepdims=True)
+        weights = np.exp(logits, out=logits)
+        weights /= weights.sum(axis=2, keepdims=True)
+        return weights
+
+    def _block_scores(self, policy: Floats) -> Floats:
+        """(S, A, k): the part of each score that lies in its state's own block."""
+        valid.within("the size of the scores", self._features.size)
+        # Measured from the likeliest action, a score near 0 keeps its digits.
+        likeliest = self._features[np.arange(len(policy)), policy.argmax(axis=1)]
+        offsets = self._features - likeliest[:, None]
+        return np.where(self._mdp.allowed[:, :, None], offsets - policy[:, None] @ offsets, 0.0)
+
+    def _score_sums(self, policies: Floats, weights: Floats) -> Floats:
+        """(n, d): Σ_{s,a} weights[s, a]·∇log π(a|s), from two arrays (n, S, A)."""
+        centred = weights - policies * weights.sum(axis=2, keepdims=True)
+        return self._feature_sums(centred.reshape(len(centred), -1))
+
+    @abstractmethod
+    def _logits(self, thetas: Floats) -> Floats:
+        """(n, S, A): θ·Φ(s, a)."""
+
+    @abstractmethod
+    def _feature_sums(self, weights: Floats) -> Floats:
+        """(n, d): Σ_{s,a} weights[s·A + a]·Φ(s, a)."""
+
+
+class TabularSoftmax(Softmax):
+    """π(a|s) ∝ exp θ[s·A + a]: one parameter for each pair, so Φ is one-hot and ``n_parameters`` is d = S·A.
+
+    The parameter of an action that is not allowed has no effect.
+    """
+
+    def __init__(self, mdp: MDP) -> None:
+        super().__init__(mdp)
+        S, A = mdp.allowed.shape
+        valid.within("the square of the number of actions", A * A)
+        self.n_parameters = S * A
+        self._features, self._block = np.broadcast_to(np.eye(A), (S, A, A)), np.arange(S)
+
+    @property
+    def score_bound(self) -> float:
+        """G = √2, the supremum of ‖∇log π‖₂ over θ; 0 if no state offers a choice."""
+        return (4 * self.smoothness) ** 0.5
+
+    @property
+    def smoothness(self) -> float:
+        """L = 1/2, the supremum over θ of the Hessian's spectral norm; 0 if no state offers a choice."""
+        return 0.5 if self._mdp.allowed.sum(axis=1).max() > 1 else 0.0
+
+    def _logits(self, thetas: Floats) -> Floats:
+        return thetas.reshape(-1, *self._barred.shape)
+
+    def _feature_sums(self, weights: Floats) -> Floats:
+        return weights
+
+
+class LinearSoftmax(Softmax):
+    """π(a|s) ∝ exp θ·Φ(s, a), with ``features[s, a]`` = Φ(s, a) of length d = ``n_parameters``.
+
+    The features of an action that is not allowed have no effect.
+    """
+
+    def __init__(self, mdp: MDP, features: ArrayLike) -> None:
+        super().__init__(mdp)
+        array = valid.finite(
+            "features", features, state=mdp.states, action=mdp.actions, feature=None
+        )
+        self._features = np.where(mdp.allowed[:, :, None], bounded("features", array), 0.0)
+        self.n_parameters, self._block = array.shape[2], np.zeros(mdp.n_states, np.intp)
+        self._rows = self._features.reshape(-1, self.n_parameters)
+
+    @cached_property
+    def score_bound(self) -> float:
+        """G = diam, the largest ‖Φ(s, a) − Φ(s, a')‖₂ over allowed actions: ‖∇log π‖₂ ≤ G for every θ."""
+        allowed, diameter = self._mdp.allowed, 0.0
+        for a in range(allowed.shape[1]):
+            distances = np.linalg.norm(self._features - self._features[:, [a]], axis=2)
+            diameter = distances.max(where=allowed & allowed[:, [a]], initial=diameter)
+        return float(diameter)
+
+    def _logits(self, thetas: Floats) -> Floats:
+        return (thetas @ self._rows.T).reshape(-1, *self._barred.shape)
+
+    def _feature_sums(self, weights: Floats) -> Floats:
+        return weights @ self._rows
+
+
+def require_mdp(mdp: object) -> None:
+    if not isinstance(mdp, MDP):
+        raise ValueError(f"mdp must be an MDP (see rl.load and rl.from_gymnasium), got {mdp!r:.60}")
+
+
+def bounded(name: str, array: Floats) -> Floats:
+    if np.abs(array).max() > _LARGEST:
+        index = np.argwhere(np.abs(array) > _LARGEST)[0].tolist()
+        raise ValueError(
+            f"{name}{index} is {array[tuple(index)]:g}; it must be at most {_LARGEST:g} in size"
+        )
+    return array
