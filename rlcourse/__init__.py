@@ -3,7 +3,18 @@
 from importlib import import_module
 from typing import Any
 
-from rlcourse import bounds, exact, monte_carlo, planning, policies, sampling
+from rlcourse import (
+    bounds,
+    chains,
+    exact,
+    features,
+    gradients,
+    monte_carlo,
+    planning,
+    policies,
+    sampling,
+    td,
+)
 from rlcourse._gymnasium import from_gymnasium
 from rlcourse.files import load, save
 from rlcourse.mdp import MDP
@@ -11,14 +22,18 @@ from rlcourse.mdp import MDP
 __all__ = [
     "MDP",
     "bounds",
+    "chains",
     "exact",
+    "features",
     "from_gymnasium",
+    "gradients",
     "load",
     "monte_carlo",
     "planning",
     "policies",
     "sampling",
     "save",
+    "td",
 ]
 
 # Teaching tools need matplotlib and ipywidgets, so they load on first use.

@@ -1,4 +1,4 @@
-"""The lecture's guarantees for Monte Carlo evaluation, for γ < 1.
+"""The lecture's guarantees for Monte Carlo evaluation and TD, for γ < 1.
 
 ``rewards = (a, b)`` is the range of every reward, the zeros after termination included: pass
 ``mdp.reward_range``, or leave the lecture's (0, 1).
@@ -53,6 +53,11 @@ def sample_size(gamma: float, epsilon: float, delta: float, *, rewards: Range = 
     """The least m ≥ (b − a)²·ln(2/δ)/(2ε²(1 − γ)²): it brings ``hoeffding_tail`` down to δ."""
     radius = hoeffding_radius(gamma, 1, delta, rewards=rewards)
     return _round_up((radius / valid.positive("epsilon", epsilon)) ** 2)
+
+
+def td_step_size(gamma: float) -> float:
+    """(1 − γ)/8: the lecture's α for mean-path TD, and the largest that the i.i.d. bounds allow."""
+    return (1 - valid.discount(gamma, below_one="the lecture's step size for TD")) / 8
 
 
 def _width(gamma: float, rewards: Range) -> float:
