@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 # Soft hyphen, zero-width space, direction marks, word joiner and byte order mark.
 _INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\u200e\u200f\u202a\u202b\u202c\u2060\ufeff"))
-_SIGNS = str.maketrans(dict.fromkeys("−–—‐‑‒－", "-") | {"⁄": "/", "％": "%", "’": "'"})
+_SIGNS = str.maketrans("−–—‐‑‒－＋．，／⁄％’", "-------+.,//%'")
 _FRACTIONS = "½⅓⅔¼¾⅕⅖⅗⅘⅙⅚⅛⅜⅝⅞"  # what autocorrection makes of 1/2 and the like
 _DECIMALS = {
     mark: re.compile(
@@ -17,6 +17,8 @@ _DECIMALS = {
     )
     for mark, other in (".,", ",.")
 }
+# Most cells of a long file: one mark, which cannot be separating thousands.
+_PLAIN = re.compile(r"-?(?![1-9]\d{0,2}[.,]\d{3}$)\d+([.,])\d+", re.ASCII)
 _DATE = re.compile(
     r"\d{1,4}([-/.])\d{1,2}\1\d{1,4}([ T].*)?"  # 2025-01-03, 1/3/25
     r"|0\d/\d\d|\d\d/0\d|\d\d?\.\d\d?\."  # 01/03, 1.3.
@@ -50,6 +52,9 @@ def tidy(cell: str) -> str:
 
 def readings(cell: str) -> Readings:
     """Read 0.25, 0,25, 2.5e-1, 25%, 1/4, =1/4, ¼ or 1,000.5."""
+    if plain := _PLAIN.fullmatch(cell):
+        value = float(cell.replace(",", "."))
+        return Readings(value, None) if plain[1] == "." else Readings(None, value)
     text = (cell if cell.isascii() else cell.translate(_SIGNS)).removeprefix("=").strip()
     if len(text) == 1 and text in _FRACTIONS:
         return Readings(unicodedata.numeric(text), unicodedata.numeric(text))

@@ -8,8 +8,7 @@ import csv
 import difflib
 import re
 from array import array
-from collections.abc import Iterator, Mapping
-from contextlib import suppress
+from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 from itertools import chain, islice
 from operator import itemgetter
@@ -51,10 +50,9 @@ def read(text: str, start: Any) -> MDP:
             yield outcome
         if not rows:
             raise ValueError(f"row {table.header.row}: there are no outcomes below the header")
+        table.check_spelling()  # before the sums, which a typo also spoils
 
-    parts = _rows.tabulate(outcomes(), start, (), lambda i: f"row {rows[i]}")
-    table.check_spelling()
-    return MDP._from_table(**parts)
+    return MDP._from_table(**_rows.tabulate(outcomes(), start, (), lambda i: f"row {rows[i]}"))
 
 
 def _records(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
@@ -151,8 +149,17 @@ class _Table:
         """Row number, the cells as they stand, and our six columns tidied."""
         padding = [""] * (max(self.at) + 1)
         for row, cells in _records(self.text, self.header.delimiter):
+            fields = tuple(map(self.tidy, self.pick(cells + padding)))
             if row > self.header.row:
-                yield row, cells, tuple(map(self.tidy, self.pick(cells + padding)))
+                yield row, cells, fields
+            elif self._is_outcome(fields) and not self._is_marked(cells):
+                raise ValueError(
+                    f"row {row}: this looks like an outcome, but the header comes later, in row "
+                    f"{self.header.row}. Move the header up; if this row is a title, begin it with #."
+                )
+
+    def _is_outcome(self, fields: Sequence[str]) -> bool:
+        return all(self.reward(cell) != NO_NUMBER for cell in fields[3:5])
 
     def _is_marked(self, cells: list[str]) -> bool:
         """Whether the row begins with #, other than in a column of row numbers or notes."""
@@ -253,8 +260,21 @@ class _Table:
             return False
         if not (action or target) and _heading(state) in ("total", "totals", "sum"):
             return True
-        filled = sum(bool(cell.strip()) for cell in cells)
-        return not (numbers or (state and action and target)) and (filled < 3 or bool(state))
+        filled = [cell for cell in cells if cell.strip()]
+        if numbers or (state and action and target) or (len(filled) > 2 and not state):
+            return False
+        words = re.findall(r'[^,;|"\s]+', " ".join(filled))
+        if (
+            len(words) >= 5
+            and (words[0] in self.states or len(re.findall("[,;|\t]", "".join(filled))) >= 4)
+            and sum(self.reward(word) != NO_NUMBER for word in words) >= 2
+            and any(fields)
+        ):
+            raise ValueError(
+                f"this looks like an outcome, but {self.header.delimiter!r} does not separate its "
+                "cells as it does the header's. If it is a note, begin it with #."
+            )
+        return True
 
     def _check_quotes(self, cells: list[str]) -> None:
         """Two stray quotes, such as ditto marks, make one cell of all the rows between them."""
@@ -263,10 +283,10 @@ class _Table:
             return
         for line in whole.splitlines()[1:]:
             parts = line.split(self.header.delimiter)
-            with suppress(IndexError):
-                p, r = (self.reward(self.tidy(parts[i])) for i in self.at[3:5])
-                if NO_NUMBER not in (p, r):
-                    raise ValueError(_UNCLOSED)
+            if len(parts) > max(self.at[:5]) and self._is_outcome(
+                [self.tidy(parts[i].strip('"')) for i in self.at[:5]]
+            ):
+                raise ValueError(_UNCLOSED)
 
     def _check_length(self, cells: list[str]) -> None:
         commas = self.header.delimiter == ","

@@ -63,9 +63,8 @@ def read(text: str, start: Any) -> MDP:
             f'state {states[stuck[0]]!r} has no outcomes; give it some, or list it in "terminal"'
         )
     start = _start(saved.get("start", states[0])) if start is None else _rows.by_name(start)
-    return MDP._from_table(
-        outcomes, states, actions, start, terminal, saved.get("cells"), description
-    )
+    cells = _cells(saved["cells"]) if "cells" in saved else None
+    return MDP._from_table(outcomes, states, actions, start, terminal, cells, description)
 
 
 def _shown(value: Any) -> str:
@@ -114,6 +113,7 @@ def _document(text: str) -> dict[str, Any]:
                 f"the key {_shown(key)} is unknown.{valid.suggestion(key, _KEYS)} "
                 f"The keys are {', '.join(_KEYS)}."
             )
+    saved = {key: value for key, value in saved.items() if value is not None}
     for key in _REQUIRED:
         if key not in saved:
             raise ValueError(f'the key "{key}" is missing')
@@ -144,6 +144,15 @@ def _start(start: Any) -> Any:
     raise ValueError(
         '"start" must be a name in quotes, or names with numbers as in {"a": 0.5, "b": 0.5}'
     )
+
+
+def _cells(cells: Any) -> Any:
+    for cell in cells if isinstance(cells, list) else [cells]:
+        if not (isinstance(cell, list) and [*map(type, cell)] == [float, float]):
+            raise ValueError(
+                f'"cells" must list two numbers [row, column] for each state, got {_shown(cell)}'
+            )
+    return cells
 
 
 def _outcomes(
