@@ -1,9 +1,9 @@
 """Central differences, and seeded softmax families to try them on."""
 
 import numpy as np
-from random_mdps import random_case
 
 import rlcourse as rl
+from random_mdps import random_case
 
 
 def derivative(f, theta, h=1e-5):

@@ -2,10 +2,10 @@
 
 import numpy as np
 import pytest
-from random_mdps import random_case
 from scipy.special import bdtr
 
 import rlcourse as rl
+from random_mdps import random_case
 from rlcourse import bounds
 
 

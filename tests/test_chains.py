@@ -2,9 +2,9 @@ import math
 
 import numpy as np
 import pytest
-from random_mdps import random_case
 
 import rlcourse as rl
+from random_mdps import random_case
 from rlcourse import chains
 
 

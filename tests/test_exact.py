@@ -2,9 +2,9 @@
 
 import numpy as np
 import pytest
-from random_mdps import random_case, random_mdp, random_policy
 
 import rlcourse as rl
+from random_mdps import random_case, random_mdp, random_policy
 from rlcourse import exact
 
 

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
-from random_mdps import random_case
 
 import rlcourse as rl
+from random_mdps import random_case
 from rlcourse import features
 
 

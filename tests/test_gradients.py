@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 from finite_differences import derivative, random_family, scalar_family, softmax_case
 from numpy.testing import assert_allclose
-from random_mdps import random_case, random_mdp
 
 import rlcourse as rl
+from random_mdps import random_case, random_mdp
 from rlcourse import gradients
 from rlcourse.policies import TabularSoftmax
 

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from finite_differences import scalar_family, softmax_case
 from numpy.testing import assert_allclose, assert_array_equal
-from random_mdps import assert_mean
 
 import rlcourse as rl
+from random_mdps import assert_mean
 from rlcourse import gradients
 from rlcourse.policies import TabularSoftmax
 

@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 from finite_differences import random_family, scalar_family, softmax_case
 from numpy.testing import assert_allclose
-from random_mdps import assert_mean, random_mdp
 
 import rlcourse as rl
+from random_mdps import assert_mean, random_mdp
 from rlcourse import gradients
 
 OPTIONS = [

@@ -3,9 +3,9 @@
 import gymnasium as gym
 import numpy as np
 import pytest
-from random_mdps import Z
 
 import rlcourse as rl
+from random_mdps import Z
 
 TOY_TEXT = [
     name

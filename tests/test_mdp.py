@@ -5,9 +5,9 @@ import pickle
 
 import numpy as np
 import pytest
-from random_mdps import random_mdp
 
 import rlcourse as rl
+from random_mdps import random_mdp
 
 P = np.array([[[1, 0, 0], [0, 1, 0]], [[0.5, 0.5, 0], [0, 0.25, 0.75]], [[0, 0, 1], [1, 0, 0]]])
 R = np.array([[0.0, 1], [2, 3], [4, 5]])

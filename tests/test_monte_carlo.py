@@ -2,10 +2,10 @@
 
 import numpy as np
 import pytest
-from random_mdps import assert_mean, random_case
 from scipy.special import bdtr
 
 import rlcourse as rl
+from random_mdps import assert_mean, random_case
 from rlcourse import exact, monte_carlo
 from rlcourse.monte_carlo import geometric_returns, repeated_estimates, truncated_returns
 

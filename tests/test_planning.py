@@ -4,9 +4,9 @@ from itertools import product
 
 import numpy as np
 import pytest
-from random_mdps import random_case, random_mdp
 
 import rlcourse as rl
+from random_mdps import random_case, random_mdp
 from rlcourse import planning
 
 every_planner = pytest.mark.parametrize(

@@ -2,10 +2,10 @@
 
 import numpy as np
 import pytest
-from random_mdps import assert_mean, random_case
 from scipy.special import bdtr, bdtrc
 
 import rlcourse as rl
+from random_mdps import assert_mean, random_case
 from rlcourse._alias import Sampler
 from rlcourse._induced import Induced
 from rlcourse.sampling import rollout, step

@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
-from random_mdps import assert_mean, random_mdp, random_policy
 
 import rlcourse as rl
+from random_mdps import assert_mean, random_mdp, random_policy
 from rlcourse import td
 
 SAMPLING = ["markov", "stationary", "iid"]

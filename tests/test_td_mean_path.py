@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
-from random_mdps import random_case, random_mdp, random_policy
 
 import rlcourse as rl
+from random_mdps import random_case, random_mdp, random_policy
 from rlcourse import td
 
 HOT, MERGED = np.eye(3), np.array([[1, 0], [0, 1], [0, 1]])

@@ -3,9 +3,9 @@
 import gymnasium as gym
 import numpy as np
 import pytest
-from random_mdps import Z, assert_mean, random_case
 
 import rlcourse as rl
+from random_mdps import Z, assert_mean, random_case
 from rlcourse import _td_walk, td
 
 SAMPLING = ["markov", "stationary", "iid"]

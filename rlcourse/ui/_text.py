@@ -1,0 +1,74 @@
+"""Numbers and tables as text that is the same on every processor."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+_MAX_ROWS = 24
+
+
+def fmt(value: Any, digits: int = 4, *, tiny: str = "0") -> str:
+    """A number or an array, rounded to ``digits`` significant digits.
+
+    Anything below 1e-12 in size is mostly rounding error, and reads as ``tiny``; for an error or a bound that is
+    not really 0, pass ``tiny="below 1e-12"``.
+    """
+    if np.ndim(value):
+        return "(" + ", ".join(fmt(item, digits, tiny=tiny) for item in value) + ")"
+    # Rounding twice settles ties such as 0.46375 the same way whatever the last bits are.
+    x = float(f"{float(value):.9g}")
+    if not math.isfinite(x):
+        return "undefined" if math.isnan(x) else "∞" if x > 0 else "−∞"
+    if abs(x) < 1e-12:
+        return tiny
+    text = (
+        f"{x:,.0f}"
+        if 1000 <= abs(x) < 1e9 and digits >= 3
+        else f"{float(f'{x:.{digits}g}'):.{max(digits, 6)}g}"
+    )
+    return ("−" if x < 0 else "") + text.lstrip("-").replace("e-0", "e-").replace(
+        "e+0", "e"
+    ).replace("e+", "e")
+
+
+class Text(str):
+    """A string that a cell shows as it is, without quotes."""
+
+    def __repr__(self) -> str:
+        return str(self)
+
+
+def table(columns: Mapping[str, Any], *, rows: Sequence[Any], digits: int = 4) -> Text:
+    """A plain text table with named rows: ``rl.table({"v": values}, rows=mdp.states)``.
+
+    An entry is a number or text; None and NaN show as a dash. A long table shows its first and last rows.
+    """
+
+    def entry(item: Any) -> str:
+        if item is None or item != item:
+            return "–"
+        return " ".join(item.split()) if isinstance(item, str) else fmt(item, digits)
+
+    for name, column in columns.items():
+        if len(column) != len(rows):
+            raise ValueError(
+                f"column {name!r} has {len(column)} entries, but there are {len(rows)} rows"
+            )
+    lines = [["", *(entry(str(name)) for name in columns)]]
+    lines += [
+        [entry(str(name)), *map(entry, row)]
+        for name, *row in zip(rows, *columns.values(), strict=True)
+    ]
+    if len(rows) > _MAX_ROWS:
+        lines[_MAX_ROWS - 3 : -3] = [
+            [f"… {len(rows) - _MAX_ROWS + 1:,} more", *[""] * len(columns)]
+        ]
+    first, *widths = (max(map(len, column)) for column in zip(*lines, strict=True))
+    return Text(
+        "\n".join(
+            "   ".join([name.ljust(first), *map(str.rjust, cells, widths)]).rstrip()
+            for name, *cells in lines
+        )
+    )

@@ -1,0 +1,96 @@
+"""The kernel time of a slider move in each lab, as a multiple of plain ``interact``.
+
+python tests/benchmarks/labs.py [02 03 ...]
+"""
+
+import statistics
+import sys
+import time
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
+
+from IPython.core.interactiveshell import InteractiveShell  # noqa: E402
+from IPython.utils.capture import capture_output  # noqa: E402
+
+import course  # noqa: E402
+
+# What a notebook without rlcourse's labs would do. It computes next to nothing, so all its time is drawing.
+PLAIN_INTERACT = """
+import ipywidgets, matplotlib.pyplot as plt, numpy as np
+
+@ipywidgets.interact(gamma=(0.5, 0.99, 0.01))
+def plain(gamma=0.9):
+    figure, (left, right) = plt.subplots(1, 2, figsize=(11, 4.7))
+    H = np.arange(1, 101)
+    left.semilogy(H, gamma**H / (1 - gamma), "--", label="bound")
+    left.semilogy(H, 0.4 * gamma**H / (1 - gamma), label="exact")
+    left.set(title="Bias", xlabel="horizon H", ylabel="bias")
+    left.legend()
+    right.hist(np.random.default_rng(0).normal(gamma, 0.1, 1000), 40, label="estimates")
+    right.set(title="Estimates", xlabel="value", ylabel="count")
+    right.legend()
+    plt.show()
+"""
+
+
+def seconds(action, *arguments, **keywords):
+    start = time.process_time()
+    action(*arguments, **keywords)
+    return time.process_time() - start
+
+
+def reference():
+    """A function that times one move of plain ``interact`` with the inline backend."""
+    shell = InteractiveShell.instance()
+    shell.enable_gui = lambda gui=None: None
+    with capture_output():
+        shell.enable_matplotlib("inline")
+        shell.run_cell(PLAIN_INTERACT).raise_error()
+    slider = shell.user_ns["plain"].widget.children[0]
+
+    def move():
+        with capture_output() as shown:
+            cost = seconds(setattr, slider, "value", 0.8 if slider.value > 0.85 else 0.9)
+        assert any("image/png" in output.data for output in shown.outputs)
+        return cost
+
+    return move
+
+
+def nearby_moves(lab):
+    """For each slider, the mean cost of moving from its default to the two steps on either side."""
+    costs = {}
+    for name, control in lab._controls.items():
+        if hasattr(control, "steps"):
+            lab._reset()
+            here = control.steps.index(control.default)
+            steps = [s for s in control.steps[max(0, here - 2) : here + 3] if s != control.default]
+            costs[name] = statistics.mean(
+                seconds(setattr, control.slider, "value", s) for s in steps
+            )
+    return costs
+
+
+def measure(names):
+    """Rows (notebook, lab, mean move, dearest corner), the costs as ratios to plain ``interact``."""
+    plain, rows = reference(), []
+    print(f"{'lab':46}{'move':>6}{'corner':>8}   each slider; the dearest corner")
+    for name in names:
+        for lab in course.run(name).labs:
+            unit = statistics.median(plain() for _ in range(3))
+            moves = nearby_moves(lab)
+            corner, settings = max(
+                ((seconds(lab.set, **c), c) for c in course.corners(lab)), key=lambda x: x[0]
+            )
+            rows.append((name, lab._title, statistics.mean(moves.values()) / unit, corner / unit))
+            each = ", ".join(f"{key} {cost / unit:.2f}" for key, cost in moves.items())
+            print(
+                f"{name[:2]} {lab._title:43.43}{rows[-1][2]:6.2f}{rows[-1][3]:8.2f}   {each}; {settings}"
+            )
+    print(f"plain interact: {1000 * unit:.0f} ms")
+    return rows
+
+
+if __name__ == "__main__":
+    measure(course.chosen(sys.argv[1:]))

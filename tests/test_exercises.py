@@ -1,0 +1,85 @@
+"""The notebooks' own solutions are accepted, and the usual mistakes, made in those solutions, are named.
+
+tests/mistakes/ has a file for each notebook. An entry edits a solution and says what the checker must reply.
+"""
+
+import re
+import tomllib
+
+import numpy as np
+import pytest
+
+import course
+import rlcourse as rl
+from rlcourse.ui._exercise import catalogue
+
+CALL = re.compile(r'rl\.exercise\(\s*"([\w-]+)",\s*(\w+)')
+WITH_EXERCISES = [name for name in course.NAMES if "01" <= name[:2] <= "13"]
+
+
+def coding_exercises():
+    """{exercise: (the function's name, the starter cell, the solution's code)}."""
+    found = {}
+    for name in course.NAMES:
+        cells = course.read(name).cells
+        for i, cell in enumerate(cells):
+            if cell.cell_type == "code" and (call := CALL.search(cell.source)):
+                solution = next(c.source for c in cells[i:] if "solution" in course.tags(c))
+                found[call[1]] = (
+                    call[2],
+                    cell.source,
+                    re.search(r"```python\n(.*?)```", solution, re.S)[1],
+                )
+    return found
+
+
+EXERCISES = coding_exercises()
+MISTAKES = {}
+for path in sorted((course.ROOT / "tests" / "mistakes").glob("*.toml")):
+    MISTAKES |= tomllib.loads(path.read_text(encoding="utf-8"))
+
+
+def reply(exercise, code, capsys):
+    namespace = {"np": np, "rl": rl}
+    exec(code, namespace)
+    rl.exercise(exercise, namespace[EXERCISES[exercise][0]])
+    return capsys.readouterr().out
+
+
+def test_every_checker_has_its_exercise():
+    assert set(EXERCISES) == set(catalogue()) == set(MISTAKES)
+
+
+@pytest.mark.parametrize("name", WITH_EXERCISES)
+def test_ends_with_exercises_to_code_and_to_derive_each_with_a_folded_hint_and_solution(name):
+    cells = course.read(name).cells
+    starts = [i for i, cell in enumerate(cells) if re.search(r"^### Exercise", cell.source, re.M)]
+    assert len(starts) in (2, 3)
+    coded = 0
+    for first, last in zip(starts, [*starts[1:], None], strict=True):
+        own = cells[first:last]
+        assert "exercise" in course.tags(own[0])
+        assert any("<summary>Hint" in c.source and "solution" not in course.tags(c) for c in own)
+        assert any("<summary>Solution" in c.source and "solution" in course.tags(c) for c in own)
+        coded += any(CALL.search(c.source) for c in own)
+    assert 0 < coded < len(starts)
+
+
+@pytest.mark.parametrize("exercise", EXERCISES)
+def test_starter_is_not_attempted_and_solution_is_accepted(exercise, capsys):
+    _, starter, solution = EXERCISES[exercise]
+    assert reply(exercise, starter, capsys).endswith("not attempted yet.\n")
+    assert reply(exercise, solution, capsys).startswith("✓")
+
+
+@pytest.mark.parametrize("exercise", EXERCISES)
+def test_each_named_mistake_gets_its_own_message(exercise, capsys):
+    solution, diagnosed = EXERCISES[exercise][2], set()
+    for mistake in MISTAKES[exercise]:
+        assert mistake["replace"] in solution
+        text = reply(exercise, solution.replace(mistake["replace"], mistake["with"]), capsys)
+        assert text.startswith("✗") and "came back" in text and "expected" in text
+        diagnosis = text.splitlines()[-1].removeprefix("Likely cause: ")
+        assert mistake["says"] in diagnosis, text
+        diagnosed.add(diagnosis)
+    assert diagnosed == set(catalogue()[exercise].mistakes)
