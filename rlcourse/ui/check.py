@@ -105,7 +105,7 @@ def mean_is(
     _require(
         claim, what, np.abs(mean - b) <= slack, mean, f"is more than {_Z} standard errors from", b
     )
-    _passed(claim, what, f"the sample mean is within {_Z} standard errors of {_show(b)}")
+    _passed(claim, what, f"mean within {_Z} standard errors of {_show(b)}")
 
 
 def mean_is_not(
@@ -122,7 +122,7 @@ def mean_is_not(
         f"is within {_Z} standard errors of",
         b,
     )
-    _passed(claim, what, f"the sample mean is more than {_Z} standard errors from {_show(b)}")
+    _passed(claim, what, f"mean over {_Z} standard errors from {_show(b)}")
 
 
 def mean_at_most(
@@ -131,7 +131,7 @@ def mean_at_most(
     """The mean of independent samples (first axis) is at most ``bound``, up to six standard errors."""
     mean, b, slack = _sample_mean(claim, samples, bound, sd)
     _require(claim, what, mean <= b + slack, mean, f"exceeds by more than {_Z} standard errors", b)
-    _passed(claim, what, f"the sample mean is at most {_show(b)}, up to {_Z} standard errors")
+    _passed(claim, what, f"mean ≤ {_show(b)}, up to {_Z} standard errors")
 
 
 def _pair(claim: str, value: ArrayLike, other: ArrayLike) -> tuple[Floats, Floats]:
