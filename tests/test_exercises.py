@@ -83,3 +83,29 @@ def test_each_named_mistake_gets_its_own_message(exercise, capsys):
         assert mistake["says"] in diagnosis, text
         diagnosed.add(diagnosis)
     assert diagnosed == set(catalogue()[exercise].mistakes)
+
+
+@pytest.mark.parametrize(
+    ("body", "says"),
+    [
+        ("pass", "Is a return statement missing?"),
+        ("return rewards.sum(axis=1)", "has shape (2,), but a single number is expected"),
+        ("return 'about 1'", "should return a number"),
+        ("return [[1], [2, 3]]", "should return a number"),
+        ("return rewards[9]", "IndexError: index 9 is out of bounds"),
+        ("return rewards[9]", "raised this in line 2"),
+        ("return np.float64(1) / 0", "NaN or infinity"),
+        ("rewards[:] = 7; return 7", "[[1., 1., 1., 1.],"),
+    ],
+)
+def test_other_wrong_answers_get_help_and_raise_nothing(body, says, capsys):
+    assert says in reply(
+        "truncated-estimate", f"def truncated_estimate(rewards, gamma, H):\n    {body}", capsys
+    )
+
+
+def test_wrong_arguments_and_an_unknown_exercise_are_named(capsys):
+    rl.exercise("truncated-estimate", lambda rewards: 0)
+    assert "Keep the arguments of the starter" in capsys.readouterr().out
+    with pytest.raises(ValueError, match="Did you mean 'truncated-estimate'"):
+        rl.exercise("truncated_estimate", len)
