@@ -15,7 +15,8 @@ from IPython.utils.capture import capture_output  # noqa: E402
 
 import course  # noqa: E402
 
-# What a notebook without rlcourse's labs would do. It computes next to nothing, so all its time is drawing.
+# What a notebook without rlcourse's labs would do. It is a hard reference: three curves on linear
+# axes, with nothing to compute. Log axes or a histogram would about double its time.
 PLAIN_INTERACT = """
 import ipywidgets, matplotlib.pyplot as plt, numpy as np
 
@@ -23,12 +24,12 @@ import ipywidgets, matplotlib.pyplot as plt, numpy as np
 def plain(gamma=0.9):
     figure, (left, right) = plt.subplots(1, 2, figsize=(11, 4.7))
     H = np.arange(1, 101)
-    left.semilogy(H, gamma**H / (1 - gamma), "--", label="bound")
-    left.semilogy(H, 0.4 * gamma**H / (1 - gamma), label="exact")
+    left.plot(H, gamma**H / (1 - gamma), "--", label="bound")
+    left.plot(H, 0.4 * gamma**H / (1 - gamma), label="exact")
     left.set(title="Bias", xlabel="horizon H", ylabel="bias")
     left.legend()
-    right.hist(np.random.default_rng(0).normal(gamma, 0.1, 1000), 40, label="estimates")
-    right.set(title="Estimates", xlabel="value", ylabel="count")
+    right.plot(H, (1 - gamma**H) / (1 - gamma), label="exact")
+    right.set(title="Value", xlabel="horizon H", ylabel="value")
     right.legend()
     plt.show()
 """
