@@ -9,9 +9,9 @@ from scipy.sparse.linalg import splu
 
 from rlcourse import _validate as valid
 from rlcourse._induced import DENSE_STATES, Induced
-from rlcourse._softmax import Softmax, require_mdp
+from rlcourse._softmax import Softmax
 from rlcourse._validate import Floats
-from rlcourse.mdp import MDP
+from rlcourse.mdp import MDP, _require_mdp
 from rlcourse.policies import uniform
 
 _SQUARING_STATES = 32  # up to here squaring P is cheaper than H products with a vector
@@ -182,7 +182,7 @@ class Objective:
 
 
 def require_family(mdp: MDP, family: Softmax) -> None:
-    require_mdp(mdp)
+    _require_mdp(mdp)
     if not isinstance(family, Softmax):
         raise ValueError(
             f"family must be policies.TabularSoftmax(mdp) or policies.LinearSoftmax(mdp, features), "

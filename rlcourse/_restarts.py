@@ -13,6 +13,8 @@ from rlcourse._induced import DENSE_STATES, Induced
 from rlcourse._outcomes import Outcomes
 from rlcourse._validate import Bools, Floats, Ints
 
+_SMALL = 2.0**-30
+
 
 class Restarting(Induced):
     """An MDP under a policy, where a step into a terminal state leads straight on to a start state."""
@@ -79,7 +81,9 @@ class Restarting(Induced):
             share = np.linalg.solve(np.vstack([balance[:-1], np.ones(n)]), total)
         else:
             balance = (sparse.eye_array(n) - self.graph[states][:, states].T).tocsr()
-            share = spsolve(sparse.vstack([balance[:-1], np.ones((1, n))], format="csc"), total)
+            # A full row fills in the factors if it becomes a pivot early. Scaled down, it comes last.
+            system = sparse.vstack([balance[:-1], np.full((1, n), _SMALL)], format="csc")
+            share = spsolve(system, _SMALL * total)
         omega[states] = np.maximum(share, 1e-100)  # rounding must not erase a rare state
         return omega / omega.sum()
 

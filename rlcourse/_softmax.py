@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from rlcourse import _validate as valid
 from rlcourse._validate import Floats, Ints
-from rlcourse.mdp import MDP
+from rlcourse.mdp import MDP, _require_mdp
 
 _LARGEST = 1e100  # θ·Φ and the square of a score must stay finite
 
@@ -25,7 +25,7 @@ class Softmax(ABC):
     _block: Ints
 
     def __init__(self, mdp: MDP) -> None:
-        require_mdp(mdp)
+        _require_mdp(mdp)
         self._mdp = mdp
         self._barred = np.where(mdp.allowed, 0.0, -np.inf)
 
@@ -154,11 +154,6 @@ class LinearSoftmax(Softmax):
 
     def _feature_sums(self, weights: Floats) -> Floats:
         return weights @ self._rows
-
-
-def require_mdp(mdp: object) -> None:
-    if not isinstance(mdp, MDP):
-        raise ValueError(f"mdp must be an MDP (see rl.load and rl.from_gymnasium), got {mdp!r:.60}")
 
 
 def bounded(name: str, array: Floats) -> Floats:

@@ -7,15 +7,16 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from rlcourse import _validate as valid
-from rlcourse._softmax import LinearSoftmax, TabularSoftmax, require_mdp
+from rlcourse._softmax import LinearSoftmax, TabularSoftmax
 from rlcourse._validate import Floats
-from rlcourse.mdp import MDP
+from rlcourse.mdp import MDP, _require_mdp
 
 __all__ = ["LinearSoftmax", "TabularSoftmax", "from_names", "uniform"]
 
 
 def uniform(mdp: MDP) -> Floats:
     """(S, A): π(a|s) = 1/|A_s| on the actions A_s that are allowed in s."""
+    _require_mdp(mdp)
     return mdp.allowed / mdp.allowed.sum(axis=1, keepdims=True)
 
 
@@ -44,7 +45,7 @@ def from_names(mdp: MDP, choices: Mapping[Any, Any]) -> Floats:
 
 def _checked(mdp: MDP, policy: ArrayLike) -> Floats:
     """The policy as floats, with rounded rows rescaled. A terminal state's row may be all zero."""
-    require_mdp(mdp)
+    _require_mdp(mdp)
     if isinstance(policy, Mapping):
         raise ValueError(
             "policy must be an array; turn a dict into one with policies.from_names(mdp, ...)"
