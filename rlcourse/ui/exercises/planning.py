@@ -1,0 +1,68 @@
+"""Exercises of notebook 01."""
+
+from typing import Any
+
+import numpy as np
+
+from rlcourse._validate import Floats
+from rlcourse.ui._exercise import Exercise
+
+
+def _models() -> list[dict[str, Any]]:
+    p = np.array([[[1, 0], [0.25, 0.75]], [[0.5, 0.5], [0, 1]]])
+    r = np.array([[1.0, 0], [2, 0.5]])
+    rng = np.random.default_rng(1)
+    larger = {
+        "p": rng.multinomial(10, [1 / 3] * 3, size=(3, 2)) / 10,
+        "r": -rng.random((3, 2)).round(1),
+    }
+    return [
+        {"p": p, "r": r, "v": np.array([1.0, 6.0]), "gamma": 0.5},
+        {"p": p, "r": r, "v": np.array([1, 6]), "gamma": 0.5},
+        larger | {"v": np.array([-1.5, 0.5, -4.0]), "gamma": 0.9},
+        larger | {"v": np.array([0, 0, 0]), "gamma": 0.9},
+    ]
+
+
+def _sweep(p: Floats, r: Floats, v: Floats, gamma: float) -> Floats:
+    return (r + gamma * p @ v).max(axis=1)
+
+
+def _in_place(p: Floats, r: Floats, v: Floats, gamma: float) -> Floats:
+    for s in range(len(v)):
+        v[s] = _sweep(p, r, v, gamma)[s]
+    return v
+
+
+EXERCISES = {
+    "value-sweep": Exercise(
+        _models,
+        _sweep,
+        {
+            "the values go into an integer array, which drops their fractions. Use np.zeros(len(v)).": (
+                lambda p, r, v, gamma: _sweep(p, r, v, gamma).astype(v.dtype)
+            ),
+            "later states see new values. That converges too, but Tv uses the old v throughout.": (
+                lambda p, r, v, gamma: _in_place(p, r, v.astype(float), gamma)
+            ),
+            "v itself is overwritten: later states see new values, and integers drop fractions.": (
+                _in_place
+            ),
+            "γ is missing. The next state's value is discounted once.": (
+                lambda p, r, v, gamma: _sweep(p, r, v, 1)
+            ),
+            "the discounting starts from γ¹. The reward of this step has weight 1.": (
+                lambda p, r, v, gamma: _sweep(p, gamma * r, v, gamma)
+            ),
+            "p is transposed. The current state is its first index, and the next state its last.": (
+                lambda p, r, v, gamma: _sweep(p.T, r, v, gamma)
+            ),
+            "the actions are averaged, which evaluates the uniform policy. T takes their maximum.": (
+                lambda p, r, v, gamma: (r + gamma * p @ v).mean(axis=1)
+            ),
+            "these are the best actions, not their values. Use max in place of argmax.": (
+                lambda p, r, v, gamma: (r + gamma * p @ v).argmax(axis=1)
+            ),
+        },
+    ),
+}
