@@ -1,0 +1,64 @@
+"""Exercises of notebook 03."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+from rlcourse.ui._exercise import Exercise
+
+
+def _experiments() -> list[dict[str, Any]]:
+    return [
+        {"gamma": 0.5, "m": 50, "H": 3, "delta": 0.1, "low": 0, "high": 1},
+        {"gamma": 0.9, "m": 18_445, "H": 44, "delta": 0.05, "low": 0, "high": 1},
+        {"gamma": 0.8, "m": 1000, "H": 10, "delta": 0.01, "low": -3, "high": 2},
+        {"gamma": 0.95, "m": 200, "H": 60, "delta": 0.2, "low": 1, "high": 4},
+    ]
+
+
+def _error_bar(
+    noise: Callable[[float, int], float] = lambda delta, m: math.sqrt(
+        math.log(2 / delta) / (2 * m)
+    ),
+    width: Callable[[float, float], float] = lambda span, gamma: span / (1 - gamma),
+    size: Callable[[float, float], float] = lambda low, high: max(abs(low), abs(high)),
+    extra_steps: int = 0,
+) -> Callable[..., float]:
+    """The right answer, or the answer with one of its parts replaced."""
+
+    def error_bar(gamma: float, m: int, H: int, delta: float, low: float, high: float) -> float:
+        bias = size(low, high) * gamma ** (H + extra_steps) / (1 - gamma)
+        return width(high - low, gamma) * noise(delta, m) + bias
+
+    return error_bar
+
+
+EXERCISES = {
+    "error-bar": Exercise(
+        _experiments,
+        _error_bar(),
+        {
+            "the bias is missing. Hoeffding bounds the distance from v_H, not from the full value.": (
+                _error_bar(size=lambda low, high: 0)
+            ),
+            "only one tail is counted. The noise can have either sign, which gives ln(2/δ).": (
+                _error_bar(noise=lambda delta, m: math.sqrt(math.log(1 / delta) / (2 * m)))
+            ),
+            "the square root is missing. The noise falls like 1/√m.": (
+                _error_bar(noise=lambda delta, m: math.log(2 / delta) / (2 * m))
+            ),
+            "the width is that of one reward. A return has a range 1/(1 − γ) times as wide.": (
+                _error_bar(width=lambda span, gamma: span)
+            ),
+            "the horizon is off by one. The first dropped reward has weight γ^H.": (
+                _error_bar(extra_steps=1)
+            ),
+            "the bias is scaled by high − low. It depends on the largest size, max(|low|, |high|).": (
+                _error_bar(size=lambda low, high: high - low)
+            ),
+            "the bias is scaled by high alone. A penalty in the dropped tail can be larger in size.": (
+                _error_bar(size=lambda low, high: high)
+            ),
+        },
+    ),
+}
