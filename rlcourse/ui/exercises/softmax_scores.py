@@ -1,0 +1,102 @@
+"""Exercises of notebook 10."""
+
+from typing import Any
+
+import numpy as np
+from scipy.special import softmax
+
+from rlcourse._validate import Bools, Floats
+from rlcourse.ui._exercise import Exercise
+
+OVERFLOW = "the softmax overflows. Subtract the largest exponent before you call np.exp."
+
+
+def normalised(weights: Floats, axis: int = -1) -> Floats:
+    return weights / weights.sum(axis=axis, keepdims=True)
+
+
+def _tables() -> list[dict[str, Any]]:
+    every, some = np.full((2, 2), True), np.array([[True, True, False], [True, True, True]])
+    return [
+        {"theta": np.array([[0.0, 0], [1, 0]]), "allowed": every},
+        {"theta": np.array([[0.0, 1, 2], [0.5, -1, 0]]), "allowed": some},
+        {"theta": np.array([[1000.0, 1001], [1000, 998]]), "allowed": every},
+        {"theta": np.array([[1000.0, 1001], [-1000, -1002]]), "allowed": every},
+        {"theta": np.array([[0.0, 1, 1000], [2, 0, 1]]), "allowed": some},
+    ]
+
+
+def _exponents(theta: Floats, allowed: Bools) -> Floats:
+    return np.where(allowed, theta, -np.inf)
+
+
+def _policy(theta: Floats, allowed: Bools) -> Floats:
+    return np.asarray(softmax(_exponents(theta, allowed), axis=1))
+
+
+def _weights(theta: Floats, allowed: Bools, axis: int | None) -> Floats:
+    exponents = _exponents(theta, allowed)
+    return np.exp(exponents - exponents.max(axis=axis, keepdims=True))
+
+
+def _states() -> list[dict[str, Any]]:
+    plane = np.array([[1.0, 0], [0, 2], [-1, 1]])
+    return [
+        {"features": np.array([[2.0], [1]]), "theta": np.array([1.0]), "a": 0},
+        {"features": np.eye(3), "theta": np.zeros(3), "a": 0},
+        {"features": plane, "theta": np.array([0.5, -1]), "a": 2},
+        {"features": np.eye(2), "theta": np.array([1000.0, 1001]), "a": 1},
+    ]
+
+
+def _score(features: Floats, theta: Floats, a: int) -> Floats:
+    return np.asarray(features[a] - softmax(features @ theta) @ features)
+
+
+EXERCISES = {
+    "softmax-policy": Exercise(
+        _tables,
+        _policy,
+        {
+            OVERFLOW: lambda theta, allowed: normalised(np.exp(_exponents(theta, allowed))),
+            "barred actions get some probability. Give them the exponent −∞.": (
+                lambda theta, allowed: softmax(theta, axis=1)
+            ),
+            "one maximum serves the whole table, so a row far below it becomes 0/0. Take each row's own.": (
+                lambda theta, allowed: normalised(_weights(theta, allowed, None))
+            ),
+            "the maximum includes barred actions, so a row can become 0/0. Remove them first.": (
+                lambda theta, allowed: normalised(_weights(theta, np.array(True), 1) * allowed)
+            ),
+            "the columns add up to 1. Each row should: sum over the actions, axis=1.": (
+                lambda theta, allowed: normalised(_weights(theta, allowed, 1), axis=0)
+            ),
+        },
+    ),
+    "softmax-score": Exercise(
+        _states,
+        _score,
+        {
+            "the score is without its mean. Subtract the mean feature Σ π(b|s)Φ(s, b).": (
+                lambda features, theta, a: features[a]
+            ),
+            "the mean feature weights all actions equally. Weight them by the policy.": (
+                lambda features, theta, a: features[a] - features.mean(axis=0)
+            ),
+            "only the term of the action taken is subtracted. The mean runs over all actions.": (
+                lambda features, theta, a: (1 - softmax(features @ theta)[a]) * features[a]
+            ),
+            "this is the gradient of π, not of log π. Leave out the factor π(a|s).": (
+                lambda features, theta, a: softmax(features @ theta)[a] * _score(features, theta, a)
+            ),
+            "the sign is reversed. The score is the feature minus the mean.": (
+                lambda features, theta, a: -_score(features, theta, a)
+            ),
+            OVERFLOW: (
+                lambda features, theta, a: (
+                    features[a] - normalised(np.exp(features @ theta)) @ features
+                )
+            ),
+        },
+    ),
+}

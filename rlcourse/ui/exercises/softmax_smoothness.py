@@ -1,0 +1,64 @@
+"""Exercises of notebook 11."""
+
+from typing import Any
+
+import numpy as np
+from scipy.special import softmax
+
+from rlcourse._validate import Floats
+from rlcourse.ui._exercise import Exercise
+from rlcourse.ui.exercises.softmax_scores import OVERFLOW, normalised
+
+
+def _states() -> list[dict[str, Any]]:
+    plane = np.array([[1.0, 0], [0, 2], [-1, 1]])
+    return [
+        {"features": np.array([[1.0], [-1]]), "theta": np.array([0.5])},
+        {"features": np.eye(3), "theta": np.zeros(3)},
+        {"features": plane, "theta": np.array([0.5, -1])},
+        {"features": np.array([[1000.0], [1001]]), "theta": np.array([1.0])},
+    ]
+
+
+def _moment(vectors: Floats, weights: Floats, order: Any = 2) -> float:
+    """The norm of Σ_a weights[a]·vectors[a]·vectors[a]ᵀ."""
+    return float(np.linalg.norm(vectors.T @ (weights[:, None] * vectors), order))
+
+
+def _curvature(features: Floats, theta: Floats, order: Any = 2) -> float:
+    policy = softmax(features @ theta)
+    return _moment(features - policy @ features, policy, order)
+
+
+def _unweighted(features: Floats, theta: Floats) -> float:
+    scores = features - softmax(features @ theta) @ features
+    return _moment(scores, np.full(len(scores), 1 / len(scores)))
+
+
+def _overflowing(features: Floats, theta: Floats) -> float:
+    policy = normalised(np.exp(features @ theta))
+    return _moment(features - policy @ features, policy)
+
+
+EXERCISES = {
+    "softmax-curvature": Exercise(
+        _states,
+        _curvature,
+        {
+            "the scores are without their mean. Subtract the mean feature before you multiply.": (
+                lambda features, theta: _moment(features, softmax(features @ theta))
+            ),
+            "the covariance weights all actions equally. Weight them by the policy.": _unweighted,
+            "this is the Frobenius norm, NumPy's default for a matrix. Ask for norm(C, 2).": (
+                lambda features, theta: _curvature(features, theta, "fro")
+            ),
+            "this is the sup norm, the largest row sum. The Euclidean norm is norm(C, 2).": (
+                lambda features, theta: _curvature(features, theta, np.inf)
+            ),
+            "this is the trace, the sum of the eigenvalues. The norm is the largest of them.": (
+                lambda features, theta: _curvature(features, theta, "nuc")
+            ),
+            OVERFLOW: _overflowing,
+        },
+    ),
+}
