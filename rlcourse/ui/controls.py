@@ -10,6 +10,7 @@ import ipywidgets as widgets
 import numpy as np
 
 from rlcourse import _validate as valid
+from rlcourse.mdp import MDP
 
 _GAMMAS = (
     0,
@@ -241,6 +242,16 @@ def choice(
     """A drop-down list of names. With a dict, the lab receives what the chosen name maps to."""
     named = dict(options) if isinstance(options, Mapping) else {name: name for name in options}
     return _Choice(label, named, next(iter(named), "") if value is None else value)
+
+
+def mdp(value: str = "river", *, own: Mapping[str, MDP] | None = None) -> _Control:
+    """An MDP from ``own``, the catalogue or Gymnasium, by name, with a button that uploads a file.
+
+    The lab receives the MDP. An upload goes to every lab of the notebook that has this control.
+    """
+    from rlcourse.ui._picker import Picker  # which builds on this module
+
+    return Picker(value, {} if own is None else own)
 
 
 def _logarithmic(low: float, high: float) -> list[float]:
