@@ -1,0 +1,37 @@
+"""What the JupyterLab and Voilà servers share. Each runs in the command's own process."""
+
+import os
+import signal
+from collections.abc import Mapping
+from pathlib import Path
+
+HELP_FLAGS = {"help-all", "version"}
+
+
+def use_our_jupyter_files() -> None:
+    """Put our template and our ``python3`` kernelspec ahead of the user's.
+
+    That kernelspec starts "python", which Jupyter replaces by the interpreter that it runs in.
+    """
+    folders = [str(Path(__file__).resolve().with_name("_jupyter")), os.environ.get("JUPYTER_PATH")]
+    os.environ["JUPYTER_PATH"] = os.pathsep.join(filter(None, folders))
+
+
+def with_defaults(options: list[str], defaults: Mapping[str, object]) -> list[str]:
+    """Add the defaults that ``options`` does not set, since Jupyter refuses a setting given twice.
+
+    On the command line, they also win over the user's configuration files.
+    """
+    given = {_setting(option) for option in options if option.startswith("-")}
+    ours = [f"--{name}={value}" for name, value in defaults.items() if _setting(name) not in given]
+    return [*ours, *options]
+
+
+def _setting(option: str) -> str:
+    """``ip`` for both ``--ip=::1`` and ``--ServerApp.ip``."""
+    return option.lstrip("-").split("=")[0].split(".")[-1].replace("-", "_")
+
+
+def stop_at_first_ctrl_c() -> None:
+    """Treat Ctrl-C like SIGTERM, on which a server shuts down its kernels and removes its files."""
+    signal.signal(signal.SIGINT, signal.getsignal(signal.SIGTERM))

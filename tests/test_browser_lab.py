@@ -1,0 +1,76 @@
+"""``rlcourse lab`` in Chromium."""
+
+import pytest
+
+import browser
+
+NAME = "02_truncated_monte_carlo"
+
+
+@pytest.fixture(scope="module")
+def chromium():
+    with browser.chromium() as started:
+        yield started
+
+
+@pytest.fixture(scope="module")
+def server(chromium, tmp_path_factory):
+    with browser.serve("lab", "work", home=tmp_path_factory.mktemp("home")) as started:
+        yield started
+
+
+@pytest.fixture(scope="module")
+def tab(chromium, server):
+    with browser.run_in_lab(chromium, server, NAME, height=1000) as opened:
+        opened.wait_for_labs(browser.lab_count(NAME))
+        yield opened
+
+
+def test_run_all_brings_up_every_lab_and_formula(tab):
+    tab.wait_for_formulas()
+    assert len(tab.labs) == browser.lab_count(NAME) > 0
+    assert tab.errors() == []
+    assert tab.hosts == {"127.0.0.1"}
+
+
+def test_a_slider_changes_picture_and_caption_and_reset_brings_them_back(tab):
+    for lab in tab.labs:
+        before = browser.caption(lab), browser.pixels(lab)
+        with browser.redrawn(lab):
+            browser.nudge(lab)
+        with browser.redrawn(lab):
+            lab.get_by_role("button", name="Reset").click()
+        assert (browser.caption(lab), browser.pixels(lab)) == before
+    assert tab.errors() == []
+
+
+def test_a_quick_drag_settles_on_its_last_value(tab):
+    lab, mouse = tab.labs[0], tab.page.mouse
+    box, handle = lab.get_by_role("textbox").first, lab.locator(".noUi-handle").first
+    with browser.redrawn(lab):
+        box.fill("0.99")
+        box.press("Enter")
+    typed = browser.caption(lab), browser.pixels(lab)
+    assert typed[0].startswith("γ = 0.99,")
+    end = handle.get_attribute("aria-valuemax")
+    with browser.redrawn(lab):
+        lab.get_by_role("button", name="Reset").click()
+
+    track = lab.locator(".noUi-base").first.bounding_box()
+    with browser.redrawn(lab):
+        handle.hover()
+        mouse.down()
+        for share in (0, 0.8, 0.2, 1.05):
+            mouse.move(track["x"] + share * track["width"], track["y"], steps=8)
+        mouse.up()
+    browser.wait_for(lambda: (browser.caption(lab), browser.pixels(lab)) == typed, "γ = 0.99")
+
+    # The kernel answers in order, so once another lab has answered, no older move is on its way.
+    with browser.redrawn(tab.labs[1]):
+        browser.nudge(tab.labs[1])
+    assert (browser.caption(lab), browser.pixels(lab)) == typed
+    assert (box.input_value(), handle.get_attribute("aria-valuenow")) == ("0.99", end)
+    assert tab.errors() == []
+    for moved in tab.labs[:2]:
+        with browser.redrawn(moved):
+            moved.get_by_role("button", name="Reset").click()
