@@ -1,0 +1,63 @@
+"""Exercises of notebook 07."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from rlcourse._validate import Floats
+from rlcourse.ui._exercise import Exercise
+
+
+def _transitions() -> list[dict[str, Any]]:
+    names = ("theta", "phi", "reward", "phi_next", "done", "gamma", "alpha")
+    rows = [
+        ([1.0, 4.0], [1.0, 0.0], 1.0, [0.0, 1.0], False, 0.5, 0.25),
+        ([2.0, -1.0], [0.6, 0.8], 0.5, [0.8, 0.2], False, 0.9, 0.1),
+        ([1.0, 3.0], [0.5, 0.5], -1.0, [0.0, 1.0], True, 0.9, 0.5),
+        ([0.5, -2.0, 1.0], [0.2, -0.4, 0.7], 0.0, [0.9, 0.1, -0.3], False, 0.99, 1.0),
+    ]
+    return [
+        {
+            name: np.array(x) if isinstance(x, list) else x
+            for name, x in zip(names, row, strict=True)
+        }
+        for row in rows
+    ]
+
+
+def _step(
+    theta: Floats,
+    phi: Floats,
+    reward: float,
+    phi_next: Floats,
+    done: bool,
+    gamma: float,
+    alpha: float,
+    slip: str = "",
+) -> Floats:
+    discount = 0 if done and slip != "terminal" else 1 if slip == "undiscounted" else gamma
+    delta = reward + discount * theta @ phi_next - theta @ phi
+    directions = {
+        "full gradient": phi - discount * phi_next,
+        "next": phi_next,
+        "sign": -phi,
+        "no features": np.ones_like(phi),
+    }
+    return theta + alpha * delta * directions.get(slip, phi)
+
+
+_DIAGNOSES = {
+    "terminal": "you bootstrap from a terminal state. When done is true, the target is the reward alone.",
+    "undiscounted": "the next state's value is not discounted. The target is reward + γ·θ·φ(s').",
+    "full gradient": "you differentiate the target too. TD holds it fixed, and moves along φ(s) alone.",
+    "next": "the step goes along the next state's features. It should go along φ(s).",
+    "sign": "the sign is wrong. TD adds α·g, where the TD error is the target minus the estimate.",
+    "no features": "every weight gets the same change. Multiply the TD error by φ(s).",
+}
+
+EXERCISES = {
+    "linear-td-step": Exercise(
+        _transitions, _step, {text: partial(_step, slip=slip) for slip, text in _DIAGNOSES.items()}
+    ),
+}
