@@ -212,11 +212,8 @@ class Panel(Axes):
         room = (self._room[0] - 126) / mdp.n_states / 19.4  # in font sizes
         names = _drawing.state_names(mdp) if room > 1.3 else []
         if names and (room > 3 or max(_glyphs.outline(name)[1] for name in names) < 0.9 * room):
-            return dict(
-                enumerate(
-                    _glyphs.shortened(name, 0.95 * room).replace("$", r"\$") for name in names
-                )
-            )
+            names = _drawing.state_names(mdp, 0.95 * room)
+            return dict(enumerate(name.replace("$", r"\$") for name in names))
         return None
 
     def _line(
