@@ -1,0 +1,64 @@
+"""Exercises of notebook 08."""
+
+from typing import Any
+
+import numpy as np
+
+from rlcourse._validate import Floats
+from rlcourse.ui._exercise import Exercise
+
+
+def _chains() -> list[dict[str, Any]]:
+    two = {
+        "P": np.array([[0, 1], [0.5, 0.5]]),
+        "r": np.array([1.0, 0]),
+        "omega": np.array([1, 2]) / 3,
+    }
+    three = {
+        "P": np.array([[0.5, 0.5, 0], [0, 0.75, 0.25], [0.25, 0, 0.75]]),
+        "r": np.array([0.25, 0, 0.5]),
+        "omega": np.array([0.2, 0.4, 0.4]),
+    }
+    mixed = np.array([[0.6, 0.8], [1, 0], [0.5, -0.5]])
+    return [
+        {"theta": np.array([2.0]), "Phi": np.array([[0.5], [1]]), **two, "gamma": 0.5},
+        {"theta": np.zeros(3), "Phi": np.eye(3), **three, "gamma": 0.9},
+        {"theta": np.array([1.0, -2, 3]), "Phi": np.eye(3), **three, "gamma": 0.9},
+        {"theta": np.array([3.0, -1]), "Phi": mixed, **three, "gamma": 0.8},
+    ]
+
+
+def _direction(
+    theta: Floats, Phi: Floats, P: Floats, r: Floats, omega: Floats, gamma: float
+) -> Floats:
+    v = Phi @ theta
+    return Phi.T @ (omega * (r + gamma * P @ v - v))
+
+
+EXERCISES = {
+    "mean-direction": Exercise(
+        _chains,
+        _direction,
+        {
+            "P is transposed. The mean next value from s is Σ P[s, s'] v[s'], which is P @ v.": (
+                lambda theta, Phi, P, r, omega, gamma: _direction(theta, Phi, P.T, r, omega, gamma)
+            ),
+            "the next value is not discounted. The target is r + γPv.": (
+                lambda theta, Phi, P, r, omega, gamma: _direction(theta, Phi, P, r, omega, 1)
+            ),
+            "the reward is discounted too. Only the next value gets the factor γ.": (
+                lambda theta, Phi, P, r, omega, gamma: _direction(
+                    theta, Phi, P, gamma * r, omega, gamma
+                )
+            ),
+            "the weights ω are missing. State s counts as often as it is visited.": (
+                lambda theta, Phi, P, r, omega, gamma: _direction(
+                    theta, Phi, P, r, np.ones(len(r)), gamma
+                )
+            ),
+            "the sign is reversed. The TD error is the target minus the current value.": (
+                lambda *arguments: -_direction(*arguments)
+            ),
+        },
+    ),
+}
