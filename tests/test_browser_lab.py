@@ -74,3 +74,28 @@ def test_a_quick_drag_settles_on_its_last_value(tab):
     for moved in tab.labs[:2]:
         with browser.redrawn(moved):
             moved.get_by_role("button", name="Reset").click()
+
+
+def test_an_uploaded_csv_reaches_every_lab_and_a_faulty_one_changes_nothing(chromium, server):
+    def upload(lab, name, rows):
+        content = f"state,action,next_state,probability,reward\n{rows}".encode()
+        with lab.page.expect_file_chooser() as chooser:
+            lab.get_by_role("button", name="Upload").click()
+        chooser.value.set_files({"name": name, "mimeType": "text/csv", "buffer": content})
+
+    name = "14_your_own_mdp"
+    with browser.run_in_lab(chromium, server, name, height=1000) as tab:
+        tab.wait_for_labs(browser.lab_count(name))
+        first, second = tab.labs
+        with browser.redrawn(first), browser.redrawn(second):
+            upload(first, "mine.csv", "café,go,home,1,19\nhome,go,café,1,0\n")
+        assert all("mine.csv" in browser.caption(lab) for lab in tab.labs)
+        assert "The start has value 100." in browser.caption(first)  # 19 / (1 - 0.9²)
+        assert tab.errors() == []
+
+        words, picture = browser.caption(first), browser.pixels(first)
+        upload(first, "<b>faulty.csv", "a,go,a,0.5,1\n")
+        complaint = first.locator(".rl-problem").inner_text()
+        assert "<b>faulty.csv: row 2" in complaint and "sum to 0.5" in complaint
+        assert browser.caption(first).endswith(words)
+        assert browser.pixels(first) == picture
