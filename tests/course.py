@@ -75,3 +75,15 @@ def corners(lab):
     """Every way to put all controls at an end."""
     ends = [control.ends for control in lab._controls.values()]
     return [dict(zip(lab._controls, values, strict=True)) for values in itertools.product(*ends)]
+
+
+def claims(name):
+    """{id: the heading above it}, for each claim that a notebook states."""
+    found, heading = {}, ""
+    prose = "\n".join(cell.source for cell in read(name).cells if cell.cell_type == "markdown")
+    for title, claim in re.findall(r"^#+ (.*)|\*\*Claim\*\* `([\w-]+)`", prose, re.M):
+        heading = title or heading
+        if claim:
+            assert claim not in found, f"{name} states {claim} twice"
+            found[claim] = heading
+    return found
