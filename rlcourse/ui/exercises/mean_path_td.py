@@ -57,7 +57,7 @@ EXERCISES = {
                 )
             ),
             "the sign is reversed. The TD error is the target minus the current value.": (
-                lambda *arguments: -_direction(*arguments)
+                lambda theta, Phi, P, r, omega, gamma: -_direction(theta, Phi, P, r, omega, gamma)
             ),
         },
     ),
