@@ -174,5 +174,7 @@ def _signs(mdp: MDP) -> tuple[tuple[str, ...], str]:
     if len(set(signs)) < len(signs) or not _glyphs.drawable("".join(signs)):
         return tuple(map(str, range(mdp.n_actions))), "actions numbered from 0"
     named = zip(signs, fitted(mdp.actions, 6), strict=True)
-    legend = ", ".join(f"{sign}: {name}" for sign, name in named if sign not in _SIGNS.values())
+    legend = ", ".join(
+        f"{sign}: {name}" for sign, name in named if sign not in (name, *_SIGNS.values())
+    )
     return tuple(signs), legend if len(legend) <= 32 else "letter: the action's initial"

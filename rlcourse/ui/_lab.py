@@ -27,9 +27,10 @@ _CSS = f"""<style>
 .rl-controls .widget-label {{ width: auto; min-width: 20px; flex-shrink: 0; font-size: 18px; }}
 .rl-controls .widget-hslider {{ flex: 1 1 auto; width: auto; min-width: 0; }}
 .rl-controls .widget-text {{ flex: 0 0 92px; width: 92px; }}
-.rl-controls > .rl-picker {{ flex-basis: 330px; }}
+.rl-controls > .rl-picker {{ flex-basis: 310px; }}
 .rl-picker .widget-dropdown {{ flex: 1 1 0; width: auto; min-width: 0; }}
-.rl-picker .widget-upload {{ flex: none; width: auto; font-size: 15px; }}
+.rl-picker .widget-upload {{ flex: none; width: auto; font-size: 0; }} /* it would count "(0)" files */
+.rl-picker .widget-upload::after {{ content: "Upload"; font-size: 15px; vertical-align: top; }}
 .rl-buttons {{ column-gap: 2px; }}
 .rl-buttons .widget-button {{ width: auto; font-size: 15px; }}
 .rl-lab .widget-image {{ width: 100%; aspect-ratio: {WIDTH} / {HEIGHT}; margin: 4px 0; flex: none; }}

@@ -20,7 +20,7 @@ _ENVIRONMENTS = (
     "CliffWalkingSlippery-v1",
     "Taxi-v4",
 )
-_ENDS = ("robot", "river", "Taxi-v4")  # unequal action sets; no terminal state; 500 states
+_ENDS = ("robot", "Taxi-v4")  # unequal action sets and a policy that never ends; 500 states
 _LONGEST_NAME = 40  # characters of a name in a caption
 
 # An upload belongs to the whole notebook: it reaches every lab, and outlasts a cell that is run again.
@@ -48,7 +48,7 @@ class Picker(_Control):
         self.list = widgets.Dropdown(
             options=self.names, value=self.accepted(value), description=self.label
         )
-        self.upload = widgets.FileUpload(tooltip="Upload an MDP as a CSV or JSON file")
+        self.upload = widgets.FileUpload(tooltip="Upload a CSV or JSON file of up to 10 MB")
         self.widget = widgets.HBox([self.list, self.upload]).add_class("rl-picker")
         self._watch(self.list)
         self.upload.observe(self._receive, "value")
