@@ -34,6 +34,7 @@ LAB_OPTIONS = [
     "--LabApp.news_url=None",
     "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
     "--LabApp.extension_manager=readonly",
+    f"--MappingKernelManager.kernel_info_timeout={PATIENCE}",
 ]
 LAB_SETTINGS = {
     "apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},
@@ -73,8 +74,11 @@ def private_environment(home):
         file = home / "settings" / "@jupyterlab" / f"{name}.jupyterlab-settings"
         file.parent.mkdir(parents=True, exist_ok=True)
         file.write_text(json.dumps(settings), encoding="utf-8")
-    inherited = {k: v for k, v in os.environ.items() if not k.startswith(("JUPYTER", "PYTHONPATH"))}
-    return inherited | {name: str(home / folder) for name, folder in folders.items()}
+    # Without cached bytecode, each server and kernel would take several times as long to start.
+    dropped = ("JUPYTER", "PYTHONPATH", "PYTHONDONTWRITEBYTECODE")
+    inherited = {name: value for name, value in os.environ.items() if not name.startswith(dropped)}
+    private = {name: str(home / folder) for name, folder in folders.items()}
+    return inherited | private | {"OPENBLAS_NUM_THREADS": "1"}  # idle threads spin
 
 
 @dataclass
@@ -213,7 +217,8 @@ ERRORS = ", ".join(
 
 @contextlib.contextmanager
 def tab(browser, url, width=1280, height=720):
-    with browser.new_context(viewport={"width": width, "height": height}) as context:
+    viewport = {"width": width, "height": height}
+    with browser.new_context(viewport=viewport, reduced_motion="reduce") as context:
         context.set_default_timeout(1000 * PATIENCE)
         opened = Tab(context.new_page())
         context.on("request", lambda request: opened.requests.append(request.url))
