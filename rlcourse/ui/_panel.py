@@ -313,6 +313,13 @@ class Panel(Axes):
                 axis.set_major_locator(ticker.MaxNLocator(5, steps=[1, 2, 5, 10], integer=whole))
             wide = log and (low < 5e-4 or high > 5e4)
             axis.set_major_formatter(ticker.FuncFormatter(_power if wide else _plain))
+        # Long numbers on the y axis get smaller type, so that they stay clear of its label.
+        low, high = sorted(self.get_ylim())
+        shown = [place for place in self.yaxis.get_majorticklocs() if low <= place <= high]
+        texts = [text for _, text in self._ticks[1] or ()]
+        texts = texts or self.yaxis.get_major_formatter().format_ticks(shown)
+        widest = max((_glyphs.outline(text)[1] for text in texts if "$" not in text), default=0)
+        self.yaxis.set_tick_params(labelsize=min(14, 43 / max(widest, 1)))
 
 
 def _plain(value: float, _: object = None) -> str:
