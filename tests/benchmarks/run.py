@@ -1,0 +1,54 @@
+"""Every speed and memory figure, side by side in one run. It exits with 1 if a target is missed.
+
+uv run --group benchmark python tests/benchmarks/run.py
+"""
+
+import statistics
+import sys
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
+
+import labs  # noqa: E402
+import latency  # noqa: E402
+import scaling  # noqa: E402
+import throughput  # noqa: E402
+
+import course  # noqa: E402
+
+
+def results():
+    """(what, the figure, "≤" or "≥", the target)."""
+    for what, comparison, target in throughput.COMPARISONS:
+        yield what, comparison(), "≥", target
+    scaling.growth()
+
+    _, _, moves, corners = zip(*labs.measure(course.NAMES), strict=True)
+    yield (
+        "slider move, median of all labs, against plain interact",
+        statistics.median(moves),
+        "≤",
+        0.3,
+    )
+    yield "slider move, slowest lab", max(moves), "≤", 0.5
+    yield "dearest corner of any lab", max(corners), "≤", 4
+
+    plain, times = latency.measure(course.NAMES)
+    typical, slowest = statistics.median(times.values()), max(times, key=times.get)
+    print(
+        f"in Chromium: plain {plain:.0f} ms, labs {typical:.0f} ms, {slowest} {times[slowest]:.0f} ms"
+    )
+    yield "slider to picture in Chromium, median", typical / plain, "≤", 0.25
+
+    memory = {name[:2]: round(scaling.kernel_megabytes(name)) for name in course.NAMES}
+    print("kernel MB:", memory)
+    yield "largest kernel after 200 moves, MB", max(memory.values()), "≤", 300
+
+
+if __name__ == "__main__":
+    missed = False
+    for what, figure, sign, target in list(results()):
+        met = figure <= target if sign == "≤" else figure >= target
+        missed |= not met
+        print(f"{what:60}{figure:8.3g}   target {sign} {target}{'' if met else '   MISSED'}")
+    sys.exit(missed)
