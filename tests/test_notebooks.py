@@ -77,7 +77,7 @@ def test_formulas_are_written_so_that_jupyter_and_github_both_render_them(name):
 
 def test_links_lead_to_notebooks_and_headings_that_exist(name):
     for target, anchor in re.findall(
-        r"\]\((?!https?:)([^)#\s]*\.\w+)?(?:#([^)\s]+))?\)", "\n".join(prose(name))
+        r"\]\((?!https?:)([^)#\s]*\.\w+)?(?:#((?:[^()\s]|\(\w+\))+))?\)", "\n".join(prose(name))
     ):
         assert not target or (course.ROOT / "notebooks" / target).exists(), target
         if anchor:
