@@ -42,15 +42,14 @@ def ascent(
     horizon: int | None = None,
     m: int | None = None,
     baseline: Baseline = None,
-    drop_discount: bool = False,
     runs: int = 1,
     records: int = 100,
     rng: Seed | None = None,
 ) -> Ascent:
     """Repeat θ ← θ + α·g from ``theta``, in ``runs`` independent runs that are computed together.
 
-    Without ``m``, g is ``reinforce_mean``: the exact gradient, unless ``drop_discount`` or a baseline [s, a]
-    biases it. With ``m``, which needs ``horizon`` and ``rng``, g is the mean of m new REINFORCE samples.
+    Without ``m``, g is ``reinforce_mean``: the exact gradient, unless a baseline [s, a] biases it.
+    With ``m``, which needs ``horizon`` and ``rng``, g is the mean of m new REINFORCE samples.
 
     Args:
         step_size: α, a number or one number for each run.
@@ -62,7 +61,7 @@ def ascent(
         ``.times`` (K,), ``.history`` (runs, K, d), ``.final`` (runs, d), and ``.values`` (runs, K), the exact J
         at ``horizon``. ``objective(mdp, family, result.history, gamma)`` gives J without the horizon.
     """
-    objective = Objective(mdp, family, gamma, horizon, drop_discount)
+    objective = Objective(mdp, family, gamma, horizon)
     theta, steps, runs = (
         family._checked(theta),
         valid.count("steps", steps),

@@ -1,6 +1,6 @@
 """The exact variance of REINFORCE over a finite horizon. ψ_t is the score at time t, c_t its factor γ^t."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -15,16 +15,15 @@ from rlcourse._validate import Floats
 class Parabola:
     """The total variance of one REINFORCE sample as a function of a state baseline b:
 
-        variance(b) = least + Σ_s weights[s]·(b[s] − optimal[s])².
+        variance(b) = least + Σ_s w[s]·(b[s] − optimal[s])²,  w[s] = Σ_t γ^2t Pr[S_t = s]·E[‖ψ‖² | s].
 
     Attributes:
-        optimal: (S,), the b: S → ℝ of least variance. It is 0 where the weight is 0, since any b does there.
-        weights: (S,), Σ_t γ^2t Pr[S_t = s]·E[‖∇log π‖² | s], and 0 in terminal states.
+        optimal: (S,), the b: S → ℝ of least variance. It is 0 where w is 0, since any b does there.
         least: the variance at ``optimal``.
     """
 
     optimal: Floats
-    weights: Floats
+    _weights: Floats = field(repr=False)
     least: float
 
     def at(self, baseline: ArrayLike) -> float:
@@ -32,17 +31,13 @@ class Parabola:
         array = valid.numeric("baseline", baseline)
         array = np.full(len(self.optimal), array) if array.ndim == 0 else array
         b = valid.finite("baseline", array, state=len(self.optimal))
-        return float(self.least + self.weights @ (b - self.optimal) ** 2)
+        return float(self.least + self._weights @ (b - self.optimal) ** 2)
 
     def at_constants(self, constants: ArrayLike) -> Floats:
         """(n,): the variance for each of n constant baselines, to draw as a curve."""
-        b, best = valid.finite("constants", constants, constant=None), self.best_constant
-        return self.at(best) + self.weights.sum() * (b - best) ** 2
-
-    @property
-    def best_constant(self) -> float:
-        """The constant baseline of least variance: the mean of ``optimal`` under ``weights``."""
-        return float(self.weights @ self.optimal / (self.weights.sum() or 1.0))
+        b, total = valid.finite("constants", constants, constant=None), self._weights.sum()
+        best = self._weights @ self.optimal / (total or 1.0)
+        return self.at(best) + total * (b - best) ** 2
 
 
 class Moments:

@@ -95,15 +95,10 @@ class Model:
         """(d,): Aθ = b on the active features, and θ = 0 on the others."""
         if self.dependent is not None:
             raise ValueError(
-                f"features leave θ undetermined: on the states with "
-                f"{'ω > 0' if self._weights is None else 'positive weight'}, feature "
+                f"features leave θ undetermined: on the states with ω > 0, feature "
                 f"{self.dependent} is a linear combination of those before it, so λ = 0; drop it"
             )
         theta, on = np.zeros(self.d), self.active
-        size = np.sqrt(self.covariance.diagonal()[on])
-        A = A[np.ix_(on, on)] / np.outer(size, size)
-        # Under ω, independent features make A positive definite. Other weights can make it singular.
-        if self._weights is not None and np.linalg.matrix_rank(A, tol=1e-13) < len(A):
-            raise ValueError("these features and weights leave θ undetermined: A is singular")
-        theta[on] = np.linalg.solve(A * size / size[:, None], b[on] / size**2)
+        size = self.covariance.diagonal()[on]
+        theta[on] = np.linalg.solve(A[np.ix_(on, on)] / size[:, None], b[on] / size)
         return theta

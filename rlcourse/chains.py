@@ -21,14 +21,9 @@ _MAX_MIXING_STATES = 1_000  # mixing takes powers of a dense matrix
 _MAX_DOUBLINGS = 50
 
 
-def transition_matrix(mdp: MDP, policy: ArrayLike, *, restart: bool = False) -> Floats:
-    """(S, S): P[s, s'] = Σ_a π(a|s) p(s'|s, a), the matrix of v = r + γPv, where terminal states loop.
-
-    With ``restart``, what would enter a terminal state goes to the start instead. That is the matrix with
-    ωP = ω. Without terminal states the two are the same.
-    """
-    chain = Restarting(mdp, policy)
-    P = chain.graph if restart else chain.P
+def transition_matrix(mdp: MDP, policy: ArrayLike) -> Floats:
+    """(S, S): P[s, s'] = Σ_a π(a|s) p(s'|s, a), the matrix of v = r + γPv, where terminal states loop."""
+    P = Induced(mdp, policy).P
     return P.toarray() if sparse.issparse(P) else P
 
 

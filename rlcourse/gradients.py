@@ -154,37 +154,29 @@ def reinforce_variance(
     horizon: int,
     baseline: Baseline = None,
     exact_q: bool = False,
-    drop_discount: bool = False,
 ) -> float:
     """The exact total variance E‖g − E g‖² of one row g of ``reinforce_samples``, summed over its d coordinates.
 
     The mean of m rows has 1/m of it. For many state baselines, ``variance_by_baseline`` is quicker.
     """
-    J = Objective(mdp, family, gamma, valid.horizon(horizon), drop_discount)
+    J = Objective(mdp, family, gamma, valid.horizon(horizon))
     policy = family.probabilities(theta)
     b = _baselines.rule(J, baseline, exact_q)(policy[None])
     return Moments(J, policy, exact_q).variance(b)
 
 
 def variance_by_baseline(
-    mdp: MDP,
-    family: Softmax,
-    theta: ArrayLike,
-    gamma: float,
-    *,
-    horizon: int,
-    exact_q: bool = False,
-    drop_discount: bool = False,
+    mdp: MDP, family: Softmax, theta: ArrayLike, gamma: float, *, horizon: int
 ) -> Parabola:
-    """``reinforce_variance`` for every state baseline b at once: least + Σ_s weights[s]·(b[s] − optimal[s])².
+    """``reinforce_variance`` for every state baseline b at once: least + Σ_s w[s]·(b[s] − optimal[s])².
 
     ``.optimal`` (S,) minimises the total variance of the whole H-step estimate, covariances between its terms
     included, over all b: S → ℝ that are the same at every t. When an episode has one step, it is
     b* = E[‖ψ‖²Q]/E‖ψ‖² with ψ the score; with more steps that formula minimises only the variance of one term.
 
     Returns:
-        ``.optimal`` (S,), ``.weights`` (S,), ``.least`` and ``.best_constant``; ``.at(b)`` for a number or an
-        array [s]; ``.at_constants(bs)`` (n,) for a curve over n constant baselines.
+        ``.optimal`` (S,) and the variance ``.least`` there; ``.at(b)`` for a number or an array [s];
+        ``.at_constants(bs)`` (n,) for a curve over n constant baselines.
     """
-    J = Objective(mdp, family, gamma, valid.horizon(horizon), drop_discount)
-    return Moments(J, family.probabilities(theta), exact_q).parabola()
+    J = Objective(mdp, family, gamma, valid.horizon(horizon))
+    return Moments(J, family.probabilities(theta), exact_q=False).parabola()

@@ -167,21 +167,17 @@ def transitions(
     )
 
 
-def covariance(
-    mdp: MDP, policy: ArrayLike, features: ArrayLike, *, weights: ArrayLike | None = None
-) -> Floats:
+def covariance(mdp: MDP, policy: ArrayLike, features: ArrayLike) -> Floats:
     """(d, d): Σ = ΦᵀDΦ = Σ_s ω(s) φ(s)φ(s)ᵀ. The features are not centred."""
-    return Model(Restarting(mdp, policy), features, weights).covariance
+    return Model(Restarting(mdp, policy), features).covariance
 
 
-def smallest_eigenvalue(
-    mdp: MDP, policy: ArrayLike, features: ArrayLike, *, weights: ArrayLike | None = None
-) -> float:
+def smallest_eigenvalue(mdp: MDP, policy: ArrayLike, features: ArrayLike) -> float:
     """λ = λ_min(Σ), which is 0 if the features are linearly dependent.
 
     A feature that is 0 wherever ω > 0 is left out, since the mean path never moves its weight.
     """
-    model = Model(Restarting(mdp, policy), features, weights)
+    model = Model(Restarting(mdp, policy), features)
     if model.dependent is not None or not model.active.any():
         return 0.0
     sigma = model.covariance[np.ix_(model.active, model.active)]
@@ -204,35 +200,21 @@ def mean_system(
     return Model(chain, features, weights).system(gamma)
 
 
-def fixed_point(
-    mdp: MDP,
-    policy: ArrayLike,
-    gamma: float,
-    features: ArrayLike,
-    *,
-    weights: ArrayLike | None = None,
-) -> Floats:
+def fixed_point(mdp: MDP, policy: ArrayLike, gamma: float, features: ArrayLike) -> Floats:
     """(d,): θ_TD = A⁻¹b, where ḡ vanishes. It is θ* if v^π = Φθ* is realizable.
 
     A feature that is 0 wherever ω > 0 gets weight 0, as nothing in the long run speaks about it: so one-hot
     features give v^π where ω > 0, and 0 elsewhere. Any other linear dependence is an error.
     """
     chain, gamma = discounted(mdp, policy, gamma)
-    model = Model(chain, features, weights)
+    model = Model(chain, features)
     return model.solve(*model.system(gamma))
 
 
-def best_fit(
-    mdp: MDP,
-    policy: ArrayLike,
-    gamma: float,
-    features: ArrayLike,
-    *,
-    weights: ArrayLike | None = None,
-) -> Floats:
+def best_fit(mdp: MDP, policy: ArrayLike, gamma: float, features: ArrayLike) -> Floats:
     """(d,): Σ⁻¹ΦᵀDv^π, the θ that minimises ‖Φθ − v^π‖_D. Features count as in ``fixed_point``."""
     chain, gamma = discounted(mdp, policy, gamma)
-    model = Model(chain, features, weights)
+    model = Model(chain, features)
     return model.solve(model.covariance, model.weighted @ chain.solve(gamma, chain.r))
 
 
@@ -272,12 +254,11 @@ def gradient_descent(
     steps: int,
     step_size: StepSize,
     theta0: ArrayLike = 0,
-    weights: ArrayLike | None = None,
     times: ArrayLike | None = None,
 ) -> Path:
     """The warm-up: θ ← θ − α_t∇f(θ) for f(θ) = ½‖Φθ − v^π‖²_D, so ∇f(θ) = Σ(θ − θ*) with θ* the ``best_fit``."""
     chain, gamma = discounted(mdp, policy, gamma)
-    model = Model(chain, features, weights)
+    model = Model(chain, features)
     pull = model.weighted @ chain.solve(gamma, chain.r)
     return _path(model, model.covariance, pull, Schedule(steps, step_size, times), theta0)
 

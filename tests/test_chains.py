@@ -39,7 +39,6 @@ def test_random_chains_against_matrix_powers(seed):
     np.testing.assert_allclose(chains.transition_matrix(mdp, policy), P)
     np.testing.assert_allclose(chains.mean_rewards(mdp, policy), (policy * mdp.r).sum(axis=1))
     P = P * ~mdp.terminal + np.outer(P @ mdp.terminal, mdp.start)
-    np.testing.assert_allclose(chains.transition_matrix(mdp, policy, restart=True), P)
     omega = mdp.start @ np.linalg.matrix_power(P, 500)
     np.testing.assert_allclose(chains.stationary_distribution(mdp, policy), omega)
     powers = np.array([np.linalg.matrix_power(P, t)[~mdp.terminal] for t in range(41)])

@@ -169,7 +169,6 @@ def test_an_mdp_that_starts_at_its_end_has_no_gradient():
         ({"baseline": [0, np.nan, 0, 0, 0, 0]}, "baseline is nan at state 'reeds'"),
         ({"baseline": [[0, np.inf]] * 6}, "baseline is inf at state 'beach', action 'swim'"),
         ({"baseline": "V"}, 'baseline must be None, "value"'),
-        ({"drop_discount": "no"}, "drop_discount must be True or False"),
         ({"family": np.full((6, 2), 0.5)}, "family must be"),
         ({"family": TabularSoftmax(random_mdp(0, S=4, A=3))}, r"\(S, A\) = \(4, 3\)"),
         ({"family": TabularSoftmax(random_mdp(0, S=6, A=2, masked=True))}, "allows other actions"),
@@ -188,6 +187,12 @@ def test_bad_input_is_named(change, message):
     ):
         with pytest.raises(ValueError, match=message):
             function(**given, **more)
+
+
+@pytest.mark.parametrize("switch", ["drop_discount", "exact_q"])
+def test_a_switch_must_be_true_or_false(switch):
+    with pytest.raises(ValueError, match=f"{switch} must be True or False"):
+        gradients.reinforce_samples(*softmax_case(0), m=2, horizon=5, rng=0, **{switch: "no"})
 
 
 def test_undiscounted_sums_need_an_end():

@@ -28,12 +28,11 @@ def test_exact_ascent_is_the_plain_loop(seed, H):
         assert_allclose(result.values[run, -1], mdp.start @ values)
 
 
-@pytest.mark.parametrize("drop_discount", [False, True])
 @pytest.mark.parametrize("seed", range(8))
-def test_a_sampled_step_has_the_mean_and_variance_of_reinforce(seed, drop_discount):
+def test_a_sampled_step_has_the_mean_and_variance_of_reinforce(seed):
     case = mdp, _, theta, _ = softmax_case(seed)
     for baseline in (None, "value", np.random.default_rng(seed).normal(size=mdp.allowed.shape)):
-        given = {"horizon": 10, "baseline": baseline, "drop_discount": drop_discount}
+        given = {"horizon": 10, "baseline": baseline}
         steps = (
             gradients.ascent(*case, steps=1, step_size=1, m=4, runs=2000, rng=seed, **given).final
             - theta

@@ -62,26 +62,33 @@ def tiny(seed):
     return mdp, *random_family(mdp, seed, linear=seed >= 4), 1 if seed % 3 == 0 else 0.7
 
 
-@pytest.mark.parametrize("options", OPTIONS)
+@pytest.mark.parametrize("exact_q", [False, True])
 @pytest.mark.parametrize("seed", range(8))
-def test_mean_and_variance_match_enumeration(seed, options):
+def test_mean_and_variance_match_enumeration(seed, exact_q):
     case = mdp, family, theta, _ = tiny(seed)
     p, paths = every_path(mdp, family.probabilities(theta), 4)
-    parabola = gradients.variance_by_baseline(*case, horizon=4, **options)
+    parabola = gradients.variance_by_baseline(*case, horizon=4)
     table = np.random.default_rng(seed).normal(size=mdp.allowed.shape)
     for baseline in (0, 1.5, table[:, 0], parabola.optimal, table):
         b = np.broadcast_to(np.transpose(baseline), table.T.shape).T
-        g, given = plain(*case, paths, b, **options), {"horizon": 4, "baseline": baseline}
+        g, given = plain(*case, paths, b, exact_q), {"horizon": 4, "baseline": baseline}
         variance = p @ ((g - p @ g) ** 2).sum(axis=1)
-        mean = gradients.reinforce_mean(*case, **given, drop_discount=options["drop_discount"])
-        assert_allclose(mean, p @ g, atol=1e-12)
+        assert_allclose(gradients.reinforce_mean(*case, **given), p @ g, atol=1e-12)
         assert_allclose(
-            gradients.reinforce_variance(*case, **given, **options), variance, atol=1e-12
+            gradients.reinforce_mean(*case, **given, drop_discount=True),
+            p @ plain(*case, paths, b, exact_q, drop_discount=True),
+            atol=1e-12,
         )
-        if baseline is not table:
+        assert_allclose(
+            gradients.reinforce_variance(*case, **given, exact_q=exact_q), variance, atol=1e-12
+        )
+        if baseline is not table and not exact_q:
             assert_allclose(parabola.at(baseline), variance, atol=1e-12)
-    least = gradients.reinforce_variance(*case, horizon=4, baseline="optimal", **options)
-    assert_allclose(parabola.least, least, atol=1e-12)
+    given = {"horizon": 4, "exact_q": exact_q}
+    least = gradients.reinforce_variance(*case, baseline="optimal", **given)
+    assert least <= gradients.reinforce_variance(*case, baseline=parabola.optimal, **given) + 1e-12
+    if not exact_q:
+        assert_allclose(parabola.least, least, atol=1e-12)
 
 
 @pytest.mark.parametrize("options", OPTIONS)
@@ -142,7 +149,7 @@ def test_bandit_variances(H):
     case = scalar_family(mdp), [np.log(3)], 1
     parabola, b = gradients.variance_by_baseline(mdp, *case, horizon=H), np.linspace(-1, 2, 7)
     assert_allclose(parabola.at_constants(b), 3 / 16 * (b - 1 / 4) ** 2, atol=1e-15)
-    assert_allclose([*parabola.optimal, parabola.best_constant], [1 / 4, 0, 1 / 4])
+    assert_allclose(parabola.optimal, [1 / 4, 0])
     for baseline, variance in ((None, 3 / 256), ("value", 12 / 256), ("optimal", 0)):
         assert_allclose(
             gradients.reinforce_variance(mdp, *case, horizon=H, baseline=baseline),
@@ -159,13 +166,12 @@ def test_bandit_variances(H):
     )
 
 
-def test_the_curve_of_constants_is_least_at_the_best_constant():
+def test_the_curve_of_constants_is_the_variance_at_each():
     case = softmax_case(3)
     parabola = gradients.variance_by_baseline(*case, horizon=8)
-    b = parabola.best_constant + np.array([-0.1, 0, 0.1])
+    b = [-2, 0.1, 3]
     curve = [gradients.reinforce_variance(*case, horizon=8, baseline=x) for x in b]
     assert_allclose(parabola.at_constants(b), curve)
-    assert_allclose(curve[0], curve[2])
     with pytest.raises(ValueError, match="baseline is nan"):
         parabola.at(np.nan)
 
@@ -175,7 +181,7 @@ def test_a_state_whose_actions_share_their_features_gets_no_baseline():
     parabola = gradients.variance_by_baseline(
         mdp, rl.policies.LinearSoftmax(mdp, features), [0.1], 0.9, horizon=5
     )
-    assert parabola.weights[0] == parabola.optimal[0] == 0 < parabola.least
+    assert parabola.optimal[0] == 0 < parabola.least
 
 
 def test_a_result_past_the_limit_is_refused():

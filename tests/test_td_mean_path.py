@@ -85,21 +85,21 @@ def test_against_enumeration_and_plain_loops(seed):
         return mean, square
 
     assert td.noise_variance(*case) == pytest.approx(moments(td.fixed_point(*case), omega)[1])
+    assert_allclose(moments(td.fixed_point(*case), omega)[0], 0, atol=1e-12)
+    fit = np.linalg.lstsq(np.sqrt(omega)[:, None] * phi, np.sqrt(omega) * values)[0]
+    assert_allclose(td.best_fit(*case), fit)
     for weights in (None, rng.dirichlet(np.ones(mdp.n_states))):
         D = omega if weights is None else weights
         A, b = td.mean_system(*case, weights=weights)
         assert_allclose(b - A @ theta0, moments(theta0, D)[0])
-        assert_allclose(moments(td.fixed_point(*case, weights=weights), D)[0], 0, atol=1e-12)
-        fit = np.linalg.lstsq(np.sqrt(D)[:, None] * phi, np.sqrt(D) * values)[0]
-        assert_allclose(td.best_fit(*case, weights=weights), fit)
         for step_size in (0.3, lambda t: 3 / (4 + t)):
             mean, descent = [theta0], [theta0]
             for t in range(37):
                 alpha = step_size(t) if callable(step_size) else step_size
                 mean.append(mean[-1] + alpha * (b - A @ mean[-1]))
-                descent.append(descent[-1] - alpha * phi.T @ (D * (phi @ descent[-1] - values)))
-            options = dict(steps=37, step_size=step_size, theta0=theta0, weights=weights)
-            assert_allclose(td.mean_path(*case, **options).history, mean)
+                descent.append(descent[-1] - alpha * phi.T @ (omega * (phi @ descent[-1] - values)))
+            options = dict(steps=37, step_size=step_size, theta0=theta0)
+            assert_allclose(td.mean_path(*case, **options, weights=weights).history, mean)
             assert_allclose(td.gradient_descent(*case, **options).history, descent)
 
 
@@ -150,10 +150,8 @@ def test_bad_input():
         assert td.smallest_eigenvalue(*ring, phi) == 0
         with pytest.raises(ValueError, match=f"undetermined.*feature {culprit} is a linear"):
             td.fixed_point(*ring, 0.9, phi)
-    with pytest.raises(ValueError, match="A is singular"):
-        td.fixed_point(*uniform("doubling"), 0.5, [[0.5], [1]], weights=[1, 0])
     for weights, message in (([1, 1, 1], "sum to 3"), ([2, -1, 0], "negative at state '1'")):
         with pytest.raises(ValueError, match=message):
-            td.covariance(*ring, HOT, weights=weights)
+            td.mean_system(*ring, 0.9, HOT, weights=weights)
     with pytest.raises(ValueError, match="needs gamma < 1"):
         rl.bounds.td_step_size(1)

@@ -84,7 +84,8 @@ def test_transitions_follow_their_law(seed, sampling):
     mdp, policy, _ = random_case(seed)
     runs = 20_000
     seen = td.transitions(mdp, policy, steps=3, runs=runs, sampling=sampling, rng=seed)
-    P = rl.chains.transition_matrix(mdp, policy, restart=True)
+    P = rl.chains.transition_matrix(mdp, policy)
+    P = P * ~mdp.terminal + np.outer(P @ mdp.terminal, mdp.start)
     law = mdp.start if sampling == "markov" else rl.chains.stationary_distribution(mdp, policy)
     for t in range(3):
         counts = np.zeros(mdp.P.shape)

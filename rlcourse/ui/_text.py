@@ -40,7 +40,7 @@ class Text(str):
         return str(self)
 
 
-def table(columns: Mapping[str, Any], *, rows: Sequence[Any], digits: int = 4) -> Text:
+def table(columns: Mapping[str, Any], *, rows: Sequence[Any]) -> Text:
     """A plain text table with named rows: ``rl.table({"v": values}, rows=mdp.states)``.
 
     An entry is a number or text; None and NaN show as a dash. A long table shows its first and last rows.
@@ -49,7 +49,7 @@ def table(columns: Mapping[str, Any], *, rows: Sequence[Any], digits: int = 4) -
     def entry(item: Any) -> str:
         if item is None or item != item:
             return "–"
-        return " ".join(item.split()) if isinstance(item, str) else fmt(item, digits)
+        return " ".join(item.split()) if isinstance(item, str) else fmt(item)
 
     for name, column in columns.items():
         if len(column) != len(rows):
