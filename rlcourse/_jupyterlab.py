@@ -23,5 +23,6 @@ def serve(notebook: Path, options: list[str]) -> None:
     }
     folder = str(notebook.parent.resolve())
     server = LabApp.initialize_server([folder, *_server.with_defaults(options, defaults)])
+    server.web_app.settings.update(_server.UPLOAD_SETTINGS | server.tornado_settings)
     _server.stop_at_first_ctrl_c()
     server.start()

@@ -7,6 +7,9 @@ from pathlib import Path
 
 HELP_FLAGS = {"help-all", "version"}
 
+# Tornado drops a message past 10 MB without a word. An upload past our own limit should arrive, and be refused.
+UPLOAD_SETTINGS = {"websocket_max_message_size": 100 * 2**20}
+
 
 def use_our_jupyter_files() -> None:
     """Put our template and our ``python3`` kernelspec ahead of the user's.

@@ -58,7 +58,7 @@ class Voila(app.Voila):
         settings["voila_jinja2_env"].filters["notebook_title"] = lambda path: _notebooks.title(
             Path(self.root_dir, path)
         )
-        return settings
+        return _server.UPLOAD_SETTINGS | settings
 
     def init_handlers(self) -> list[Any]:
         # Voilà's own handler gives the folder's images to anyone, token or not.

@@ -288,6 +288,12 @@ def redrawn(lab):
     wait_for(lambda: pixels(lab) not in (None, picture), f"a change of the picture for {words!r}")
 
 
+def upload(lab, path):
+    with lab.page.expect_file_chooser() as chooser:
+        lab.get_by_role("button", name="Upload").click()
+    chooser.value.set_files(path)
+
+
 def nudge(lab):
     """Move a lab's first slider one step, by keyboard. A lab without sliders takes its next choice."""
     handle = lab.locator(".noUi-handle").first

@@ -76,12 +76,21 @@ def test_a_quick_drag_settles_on_its_last_value(tab):
             moved.get_by_role("button", name="Reset").click()
 
 
-def test_an_uploaded_csv_reaches_every_lab_and_a_faulty_one_changes_nothing(chromium, server):
+def test_a_link_in_the_map_opens_its_notebook_at_its_heading(chromium, server):
+    address = server.address("/lab/workspaces/map/tree/00_start_here.ipynb")
+    with browser.tab(chromium, address) as tab:
+        tab.page.locator("a[href*='#The-price-is-variance']").first.click()
+        heading = tab.page.get_by_role("heading", name="The price is variance (optional)")
+        browser.wait_for(lambda: 0 < (heading.bounding_box() or {"y": -1})["y"] < 720, "the jump")
+
+
+def test_an_uploaded_csv_reaches_every_lab_and_a_faulty_one_changes_nothing(
+    chromium, server, tmp_path
+):
     def upload(lab, name, rows):
-        content = f"state,action,next_state,probability,reward\n{rows}".encode()
-        with lab.page.expect_file_chooser() as chooser:
-            lab.get_by_role("button", name="Upload").click()
-        chooser.value.set_files({"name": name, "mimeType": "text/csv", "buffer": content})
+        text = f"state,action,next_state,probability,reward\n{rows}"
+        (tmp_path / name).write_text(text, encoding="utf-8")
+        browser.upload(lab, tmp_path / name)
 
     name = "14_your_own_mdp"
     with browser.run_in_lab(chromium, server, name, height=1000) as tab:
@@ -94,8 +103,11 @@ def test_an_uploaded_csv_reaches_every_lab_and_a_faulty_one_changes_nothing(chro
         assert tab.errors() == []
 
         words, picture = browser.caption(first), browser.pixels(first)
-        upload(first, "<b>faulty.csv", "a,go,a,0.5,1\n")
+        upload(first, "&lt;faulty.csv", "a,go,a,0.5,1\n")
         complaint = first.locator(".rl-problem").inner_text()
-        assert "<b>faulty.csv: row 2" in complaint and "sum to 0.5" in complaint
+        assert "&lt;faulty.csv: row 2" in complaint and "sum to 0.5" in complaint
         assert browser.caption(first).endswith(words)
         assert browser.pixels(first) == picture
+
+        upload(first, "huge.csv", " " * 51_000_000)
+        first.locator(".rl-problem", has_text="past the limit of 50 MB").wait_for()

@@ -83,3 +83,11 @@ def test_a_page_shows_its_claims_and_live_labs_without_the_network(chromium, ser
         fonts = "[...document.fonts].filter(f => f.status == 'loaded').map(f => f.family).join()"
         assert "MJX" in page.evaluate(fonts)
         assert (tab.hosts, tab.missing) == ({"127.0.0.1"}, [])
+
+
+def test_an_upload_past_the_limit_is_refused_with_a_message(chromium, server, tmp_path):
+    (tmp_path / "huge.csv").write_bytes(b" " * 51_000_000)
+    with browser.presented(chromium, server, "/voila/render/14_your_own_mdp.ipynb") as tab:
+        tab.wait_for_labs(2)
+        browser.upload(tab.labs[0], tmp_path / "huge.csv")
+        tab.labs[0].locator(".rl-problem", has_text="past the limit of 50 MB").wait_for()

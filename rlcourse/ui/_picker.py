@@ -48,7 +48,7 @@ class Picker(_Control):
         self.list = widgets.Dropdown(
             options=self.names, value=self.accepted(value), description=self.label
         )
-        self.upload = widgets.FileUpload(tooltip="Upload a CSV or JSON file of up to 10 MB")
+        self.upload = widgets.FileUpload(tooltip="Upload a CSV or JSON file")
         self.widget = widgets.HBox([self.list, self.upload]).add_class("rl-picker")
         self._watch(self.list)
         self.upload.observe(self._receive, "value")
