@@ -1,11 +1,15 @@
 """The project's shape: its two lists of dependencies, and which module may import which."""
 
 import ast
+import inspect
+import re
 import subprocess
 import sys
 import tomllib
 from graphlib import TopologicalSorter
 from pathlib import Path
+
+import rlcourse as rl
 
 ROOT = Path(__file__).parents[1]
 PACKAGE = ROOT / "rlcourse"
@@ -78,3 +82,18 @@ def test_modules_keep_to_their_layers():
         assert module in layer, f"{module} is in no layer"
         later = {used for used in uses[module] if layer[used] > layer[module]}
         assert not later, f"{module} imports {later} from a later layer"
+
+
+def test_the_interface_page_names_every_public_function_and_its_examples_run():
+    page = (ROOT / "docs" / "interface.md").read_text(encoding="utf-8")
+    for name in set().union(*LAYERS[:4], {"check", "controls"}) - {"mdp", "files", "_gymnasium"}:
+        module = getattr(rl, name)
+        public = getattr(module, "__all__", None) or [
+            key
+            for key, item in inspect.getmembers(module, inspect.isfunction)
+            if item.__module__ == module.__name__ and not key.startswith("_")
+        ]
+        documented = set(re.findall(rf"`{name}\.([a-z]\w*)", page))
+        assert documented == {key for key in public if key.islower()}
+    for example in re.findall(r"```python\n(.*?)```", page, re.S):
+        exec(example, {"rl": rl})
