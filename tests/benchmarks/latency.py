@@ -11,20 +11,20 @@ from labs import PLAIN_INTERACT
 import browser
 import course
 
-# Milliseconds from each key press on the first slider until the frame after a new picture is decoded.
+# Milliseconds from each key press on the first slider until the frame after the one that paints the new
+# picture. Polling for it would force frames, and take processor time from the kernel.
 MOVES = """async (box) => {
     const handle = box.querySelector('.noUi-handle'), times = [];
-    const frame = () => new Promise(requestAnimationFrame), picture = () => box.querySelector('img');
+    const frame = () => new Promise(requestAnimationFrame), pause = ms => new Promise(r => setTimeout(r, ms));
     box.scrollIntoView();
     const [out, back] = +handle.ariaValueNow > +handle.ariaValueMin ? ['Left', 'Right'] : ['Right', 'Left'];
     for (const key of [out, out, back, back, out, back]) {
-        await new Promise(resolve => setTimeout(resolve, 300));
-        const old = picture().src, start = performance.now();
+        await pause(300);
+        const loaded = new Promise(resolve => box.addEventListener('load', resolve, {capture: true, once: true}));
+        const start = performance.now();
         handle.dispatchEvent(new KeyboardEvent('keydown', {key: 'Arrow' + key, bubbles: true}));
-        while (!picture() || picture().src === old || !picture().complete) {
-            if (performance.now() - start > 3000) break;  // the slider is at its end
-            await frame();
-        }
+        await Promise.race([loaded, pause(3000)]);  // a slider at its end sends nothing
+        await frame();  // paints the picture
         await frame();
         times.push(performance.now() - start);
     }
