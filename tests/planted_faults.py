@@ -20,6 +20,8 @@ FAULTS = [  # name, module, right text, wrong text, tests, notebooks
     ("mean reward ignores probabilities", "mdp", "table.probability * table.reward", "table.reward", "mdp", "01 14"),
     ("uniform policy ignores action sets", "policies", "mdp.allowed / mdp.allowed.sum(axis=1, keepdims=True)", "np.full(mdp.r.shape, 1 / mdp.n_actions)", "policies", ""),
     ("termination flag ignored", "_gymnasium", "bool(done))", "False)", "gymnasium", "01"),
+    ("25% read as 25", "_cells", " - 2 * bool(percent)", "", "files_csv", ""),
+    ("done ignored in a table", "_rows", "ends == 1", "ends == 2", "files_outcomes", "14"),
     ("P transposed in the solve", "_induced", "self.P.T if transposed else self.P", "self.P if transposed else self.P.T", "exact", "01"),
     ("γ dropped from the lookahead", "_induced", "mdp.r + gamma * ahead", "mdp.r + ahead", "exact", "01"),
     ("exact horizon off by one", "exact", "for _ in range(steps):", "for _ in range(steps + 1):", "exact", "02"),
@@ -60,6 +62,7 @@ FAULTS = [  # name, module, right text, wrong text, tests, notebooks
     ("variance without covariances", "_gradient_variance", "own + 2 * cross", "own", "gradients_reinforce", "13"),
     ("descent for ascent", "_ascent", "thetas += alpha", "thetas -= alpha", "gradients_ascent", "12"),
     ("a check that one good entry satisfies", "ui/check", "if not holds.all():", "if not holds.any():", "check", ""),
+    ("a checker that is 10% lenient", "ui/_exercise", "rtol=1e-6", "rtol=1e-1", "exercises", ""),
     ("a lab that ignores a slider", "ui/_lab", "        if self._random:\n            arguments", '        arguments |= {"m": 30} if "m" in arguments else {}\n        if self._random:\n            arguments', "labs", ""),
     ("stale axes", "ui/_canvas", "panel._axis(0), panel._axis(1), ", "panel._axis(0), ", "lab", ""),
 ]

@@ -1,5 +1,6 @@
 """A lab: a drawing function with controls, presets and a caption."""
 
+import base64
 import html
 import inspect
 import io
@@ -104,8 +105,7 @@ class Lab:
         self._buttons = {name: widgets.Button(description=name) for name in actions}
         for name, action in actions.items():
             self._buttons[name].on_click(lambda _, action=action: action())
-        # JPEG at this quality looks like the PNG and is six times quicker to write.
-        self._image = widgets.Image(format="jpeg")
+        self._image = widgets.Image(format="url")
         self._caption = widgets.HTML().add_class("rl-caption")
         rows = [
             widgets.HTML(_CSS).add_class("rl-unseen"),
@@ -174,9 +174,11 @@ class Lab:
         self._still = replace(
             still, exact=f"{settings}. {still.exact}" if settings else still.exact
         )
+        # JPEG at this quality looks like the PNG and is six times quicker to write. A browser shows a data URL
+        # in the next frame, whereas raw bytes become a blob that it first has to fetch.
         file = io.BytesIO()
         still.picture.save(file, "jpeg", quality=95, subsampling=0)
-        self._image.value = file.getvalue()
+        self._image.value = b"data:image/jpeg;base64," + base64.b64encode(file.getvalue())
         self._caption.value = html.escape(self._still.caption)
 
     def _complain(self, message: str) -> None:
