@@ -74,11 +74,10 @@ def private_environment(home):
         file = home / "settings" / "@jupyterlab" / f"{name}.jupyterlab-settings"
         file.parent.mkdir(parents=True, exist_ok=True)
         file.write_text(json.dumps(settings), encoding="utf-8")
-    # Without cached bytecode, each server and kernel would take several times as long to start.
-    dropped = ("JUPYTER", "PYTHONPATH", "PYTHONDONTWRITEBYTECODE")
+    dropped = ("JUPYTER", "PYTHONPATH")
     inherited = {name: value for name, value in os.environ.items() if not name.startswith(dropped)}
     private = {name: str(home / folder) for name, folder in folders.items()}
-    return inherited | private | {"OPENBLAS_NUM_THREADS": "1"}  # idle threads spin
+    return inherited | private
 
 
 @dataclass

@@ -21,7 +21,7 @@ FAULTS = [  # name, module, right text, wrong text, tests, notebooks
     ("uniform policy ignores action sets", "policies", "mdp.allowed / mdp.allowed.sum(axis=1, keepdims=True)", "np.full(mdp.r.shape, 1 / mdp.n_actions)", "policies", ""),
     ("termination flag ignored", "_gymnasium", "bool(done))", "False)", "gymnasium", "01"),
     ("25% read as 25", "_cells", " - 2 * bool(percent)", "", "files_csv", ""),
-    ("done ignored in a table", "_rows", "ends == 1", "ends == 2", "files_outcomes", "14"),
+    ("outcomes merged across rewards", "_outcomes", "rows.next, rows.reward):", "rows.next):", "mdp", "03 09"),
     ("P transposed in the solve", "_induced", "self.P.T if transposed else self.P", "self.P if transposed else self.P.T", "exact", "01"),
     ("γ dropped from the lookahead", "_induced", "mdp.r + gamma * ahead", "mdp.r + ahead", "exact", "01"),
     ("exact horizon off by one", "exact", "for _ in range(steps):", "for _ in range(steps + 1):", "exact", "02"),
