@@ -13,11 +13,13 @@ FAULTS = """lab => {
     const parts = '.widget-label, .noUi-handle, input, select, button, img, .rl-caption .widget-html-content';
     return [...lab.querySelectorAll(parts)].filter(part => part.offsetWidth).flatMap(part => {
         const box = part.getBoundingClientRect(), name = part.textContent || part.value || part.className;
-        const written = part.textContent || part.value;
+        const written = part.textContent || part.value, upload = part.matches('.widget-upload');
+        const size = pseudo => parseFloat(getComputedStyle(part, pseudo).fontSize);
         return [
             (box.top < 0 || box.left < 0 || box.bottom > innerHeight || box.right > innerWidth) && 'off screen',
             written && part.scrollWidth > part.clientWidth + 1 && 'cut off',
-            written && parseFloat(getComputedStyle(part).fontSize) < 20 && 'small type',
+            written && size(upload ? '::after' : null) < 20 && 'small type',
+            upload && size() > 0 && 'labelled twice',
             part.tagName == 'IMG' && box.height < 0.9 * part.naturalHeight && 'shrunk',
         ].filter(Boolean).map(fault => `${fault}: ${name}`);
     });

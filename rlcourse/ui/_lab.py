@@ -4,6 +4,7 @@ import base64
 import html
 import inspect
 import io
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
@@ -27,6 +28,7 @@ _CSS = f"""<style>
 .rl-controls > * {{ flex: 1 1 240px; max-width: 420px; width: auto; }}
 .rl-controls .widget-label {{ width: auto; min-width: 20px; flex-shrink: 0; font-size: 18px; }}
 .rl-controls .widget-hslider {{ flex: 1 1 auto; width: auto; min-width: 0; }}
+.rl-lab .rl-controls .widget-slider .noUi-handle {{ border-color: #0072B2; background: #0072B2; }}
 .rl-controls .widget-text {{ flex: 0 0 92px; width: 92px; }}
 .rl-controls > .rl-picker {{ flex-basis: 310px; }}
 .rl-picker .widget-dropdown {{ flex: 1 1 0; width: auto; min-width: 0; }}
@@ -179,12 +181,12 @@ class Lab:
         file = io.BytesIO()
         still.picture.save(file, "jpeg", quality=95, subsampling=0)
         self._image.value = b"data:image/jpeg;base64," + base64.b64encode(file.getvalue())
-        self._caption.value = html.escape(self._still.caption)
+        self._caption.value = _as_html(self._still.caption)
 
     def _complain(self, message: str) -> None:
         caption = self._still.caption if hasattr(self, "_still") else ""
         message = html.escape(message.rstrip("."))
-        self._caption.value = f'<span class="rl-problem">{message}.</span> {html.escape(caption)}'
+        self._caption.value = f'<span class="rl-problem">{message}.</span> {_as_html(caption)}'
 
     def _close(self) -> None:
         _close(self._box)
@@ -202,6 +204,13 @@ class Lab:
             return {"text/plain": repr(self)}
         data, metadata = self._still._repr_mimebundle_()
         return self._box._repr_mimebundle_() | data | {"text/plain": repr(self)}, metadata
+
+
+def _as_html(caption: str) -> str:
+    """A browser would break a line inside 7.5e-8."""
+    return re.sub(
+        r"\de-\d+", r'<span style="white-space: nowrap">\g<0></span>', html.escape(caption)
+    )
 
 
 def _close(widget: widgets.Widget) -> None:

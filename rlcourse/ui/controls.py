@@ -155,7 +155,7 @@ class _Slider(_Control):
         return int(value) if self.whole else float(value)
 
     def _written(self, value: float) -> str:
-        return f"{round(value):,}" if self.whole else f"{value:z.6g}"
+        return re.sub("^-", "−", f"{round(value):,}" if self.whole else f"{value:z.6g}")
 
     def _read(self, typed: str) -> Any:
         """0.95, 0,95, 1/16, 1e4 and, for a whole number, 18,445 or 18.445. Anything else stays text."""
