@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
-from scipy.sparse.linalg import gmres, splu
+from scipy.sparse.linalg import bicgstab, splu
 
 from rlcourse import policies
 from rlcourse._outcomes import reachable
@@ -80,9 +80,18 @@ class Induced:
 def _solve_sparse(matrix: Any, b: Floats) -> Floats:
     """Iteration is quick on chains that mix fast, where factors fill in; factoring suits the others."""
     if len(b) > _FACTORED_STATES and b.ndim == 1:
-        x, _ = gmres(matrix, b, rtol=1e-15, restart=50, maxiter=4)
-        if np.abs(matrix @ x - b).max() <= 1e-14 * np.abs(x).max():
-            return x
+        scale = np.abs(b).max() or 1.0
+        x, unit = np.zeros(len(b)), b / scale
+        for _ in range(3):  # each restart clears the rounding error that has built up
+            with np.errstate(all="ignore"):
+                for _ in range(
+                    20
+                ):  # plain sweeps spread the residual; a sparse one stalls BiCGSTAB
+                    x += unit - matrix @ x
+                x, _ = bicgstab(matrix, unit, x, rtol=1e-15, maxiter=120)
+                # On a singular matrix x explodes, and any residual looks small beside it.
+                if np.abs(matrix @ x - unit).max() <= 1e-14 * np.abs(x).max() < 1e-6:
+                    return scale * x
     return splu(matrix.tocsc()).solve(b)
 
 
