@@ -114,6 +114,16 @@ def test_a_large_well_mixed_chain(S):
         np.testing.assert_allclose(v, r + gamma * v[targets].mean(axis=1), rtol=1e-12)
 
 
+@pytest.mark.parametrize("unit", [0, 1e-30, 1, 1e30])
+def test_a_long_corridor_that_pays_once_in_any_unit(unit):
+    S = 2000  # the states past the middle never get paid
+    rows = [(s, "go", min(s + 1, S - 1), 1, unit * (s == S // 2)) for s in range(S)]
+    v = exact.state_values(rl.MDP.from_outcomes(rows), np.ones((S, 1)), 0.9)
+    expected = unit * 0.9 ** np.arange(S // 2, -1, -1)
+    np.testing.assert_allclose(v[: S // 2 + 1], expected, rtol=0, atol=1e-12 * unit)
+    assert not v[S // 2 + 1 :].any()
+
+
 def test_gamma_one_names_a_state_that_never_ends():
     rows = [("a", "go", "end", 0.5, 1, True), ("a", "go", "b", 0.5, 1), ("b", "go", "b", 1, 1)]
     mdp = rl.MDP.from_outcomes(rows)
@@ -126,7 +136,7 @@ def test_gamma_one_names_a_state_that_never_ends():
         exact.geometric_variance(mdp, policy, 1)
 
 
-@pytest.mark.parametrize("S", [1, 200])
+@pytest.mark.parametrize("S", [1, 200, 1500])
 def test_gamma_one_with_an_end_lost_to_rounding(S):
     rows = [row for s in range(S) for row in [(s, 0, s, 1, 1), (s, 0, None, 1e-30, 0, True)]]
     with pytest.raises(ValueError, match="ends so rarely"):
