@@ -9,16 +9,21 @@ _UNIT = 2**36  # the weight of one slot; whole numbers keep the tables the same 
 
 
 class Sampler:
-    """Draws rows of ``chain.table``. State s owns the slots ``first[s]`` to ``first[s] + size[s] − 1``."""
+    """Draws rows of ``table``. State s owns the slots ``first[s]`` to ``first[s] + size[s] − 1``.
+
+    ``table`` is the chain's, recut: slot k has its own outcome in row 2k and its alias in row 2k + 1.
+    """
 
     def __init__(self, chain: Induced) -> None:
-        self.table, self.initial = chain.table, chain.mdp.start
-        size = np.bincount(self.table.state, minlength=chain.mdp.n_states)
+        table, self.initial = chain.table, chain.mdp.start
+        size = np.bincount(table.state, minlength=chain.mdp.n_states)
         self.first, self.size = np.cumsum(size) - size, size.astype(float)
-        share, alias = _alias_table(self.table.probability, self.first, size)
+        share, alias = _alias_table(table.probability, self.first, size)
         slots = np.arange(len(alias))
-        self.cut = slots - self.first[self.table.state] + share
-        self.jump = alias - slots
+        self.cut = slots - self.first[table.state] + share
+        self.table = table.select(np.column_stack([slots, alias]).ravel())
+        self.table.probability[::2] = share / size[table.state]
+        self.table.probability[1::2] = (1 - share) / size[table.state]
 
     def start(self, m: int, rng: np.random.Generator) -> Ints:
         """(m,) start states."""
@@ -34,9 +39,9 @@ class Sampler:
         x *= uniform
         slot = x.astype(np.intp)
         slot += self.first.take(states, mode="clip")
-        jump = self.jump.take(slot, mode="clip")
-        jump *= x >= self.cut.take(slot, mode="clip")
-        slot += jump
+        aliased = x >= self.cut.take(slot, mode="clip")
+        slot += slot
+        slot += aliased
         return slot
 
 

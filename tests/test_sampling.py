@@ -49,17 +49,20 @@ def test_alias_tables_hold_the_exact_probabilities(concentration):
     rng = np.random.default_rng(0)
     for S in range(1, 40):
         mdp = rl.MDP(rng.dirichlet(np.full(S, concentration), (S, 2)), np.zeros((S, 2)))
-        sampler = Sampler(Induced(mdp, rl.policies.uniform(mdp)))
-        state, slots = sampler.table.state, np.arange(len(sampler.cut))
-        kept = sampler.cut - (slots - sampler.first[state])
+        chain = Induced(mdp, rl.policies.uniform(mdp))
+        sampler, (state, action, target, *_) = Sampler(chain), chain.table
+        kept = sampler.cut - (np.arange(len(state)) - sampler.first[state])
         assert ((kept >= 0) & (kept <= 1)).all()
-        mass = kept + np.bincount(slots + sampler.jump, 1 - kept, len(slots))
+        table, mass = sampler.table, np.zeros((S, 2, S))
+        shares = np.column_stack([kept, 1 - kept]).ravel() / sampler.size[table.state]
+        np.add.at(mass, (table.state, table.action, table.next), shares)
         np.testing.assert_allclose(
-            mass / sampler.size[state], sampler.table.probability, rtol=0, atol=1e-10
+            mass[state, action, target], chain.table.probability, rtol=0, atol=1e-10
         )
+        np.testing.assert_allclose(table.probability, shares, rtol=0, atol=1e-10)
         for extreme in (0, np.nextafter(1, 0)):
             rows = sampler.draw(np.arange(S), np.full(S, extreme))
-            np.testing.assert_array_equal(state[rows], np.arange(S))
+            np.testing.assert_array_equal(table.state[rows], np.arange(S))
 
 
 def test_a_terminal_start_stays_put():
