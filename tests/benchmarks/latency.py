@@ -33,23 +33,26 @@ MOVES = """async (box) => {
 
 
 def measure(names):
-    """(the milliseconds of plain ``interact``, those of each lab), each the median of six moves."""
+    """{lab: (its milliseconds, those of plain ``interact``)}, each the median of six moves.
+
+    The reference is timed in every notebook, next to its labs, since a machine's speed drifts.
+    """
     with tempfile.TemporaryDirectory() as folder, browser.chromium() as chromium:
-        home = Path(folder)
+        home, times = Path(folder), {}
         shutil.copytree(course.ROOT / "notebooks", home / "work")
-        book = course.read(names[0])
-        book.cells = [nbformat.v4.new_code_cell(PLAIN_INTERACT)]
-        nbformat.write(book, home / "work" / "plain.ipynb")
         with browser.serve("lab", home / "work", home=home) as server:
-            times = {}
             for name in names:
+                book = course.read(name)
+                book.cells.append(nbformat.v4.new_code_cell(PLAIN_INTERACT))
+                nbformat.write(book, home / "work" / f"{name}.ipynb")
                 with browser.run_in_lab(chromium, server, name) as tab:
+                    tab.page.locator(".widget-interact img").wait_for()
                     tab.wait_for_labs(browser.lab_count(name))
-                    tab.page.get_by_text("| Idle").wait_for()
-                    for number, lab in enumerate(tab.labs, start=1):
-                        times[f"{name}, lab {number}"] = statistics.median(lab.evaluate(MOVES))
-            with browser.run_in_lab(chromium, server, "plain") as tab:
-                tab.page.locator(".widget-interact img").wait_for()
-                return statistics.median(
-                    tab.page.locator(".widget-interact").evaluate(MOVES)
-                ), times
+                    tab.wait_for_formulas()
+                    plain, *labs = (
+                        statistics.median(box.evaluate(MOVES))
+                        for box in (tab.page.locator(".widget-interact"), *tab.labs)
+                    )
+                print(f"{name:28} plain {plain:4.0f} ms, labs", *map(round, labs), flush=True)
+                times |= {f"{name}, lab {i}": (ms, plain) for i, ms in enumerate(labs, start=1)}
+    return times

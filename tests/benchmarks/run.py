@@ -33,12 +33,11 @@ def results():
     yield "slider move, slowest lab", max(moves), "≤", 0.5
     yield "dearest corner of any lab", max(corners), "≤", 4
 
-    plain, times = latency.measure(course.NAMES)
-    typical, slowest = statistics.median(times.values()), max(times, key=times.get)
-    print(
-        f"in Chromium: plain {plain:.0f} ms, labs {typical:.0f} ms, {slowest} {times[slowest]:.0f} ms"
-    )
-    yield "slider to picture in Chromium, median", typical / plain, "≤", 0.25
+    times = latency.measure(course.NAMES).values()
+    typical, plain = map(statistics.median, zip(*times, strict=True))
+    print(f"medians in Chromium: labs {typical:.0f} ms, plain {plain:.0f} ms")
+    ratio = statistics.median(ours / theirs for ours, theirs in times)
+    yield "slider to picture in Chromium, median", ratio, "≤", 0.25
 
     memory = {name[:2]: round(scaling.kernel_megabytes(name)) for name in course.NAMES}
     print("kernel MB:", memory)
