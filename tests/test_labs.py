@@ -1,6 +1,7 @@
 """Every lab of every notebook, at the settings that nbval never sees."""
 
 import warnings
+from functools import cache
 
 import numpy as np
 import pytest
@@ -30,7 +31,8 @@ def inspect(lab, problems):
     ):
         x0, y0, x1, y1 = panel.bbox.extents.astype(int)
         inside = picture[canvas.height - y1 : canvas.height - y0 - 2, x0 + 2 : x1]
-        require((inside.min(axis=2) < 200).sum() > 60, f"panel {number} is empty")
+        red, green, blue = np.moveaxis(inside < 200, 2, 0)  # far quicker than any(axis=2)
+        require(np.count_nonzero(red | green | blue) > 60, f"panel {number} is empty")
         require(y1 - y0 >= 270 or panel.get_aspect() == 1, f"the legend squeezes panel {number}")
         # Each panel is clipped to its column, so ink at the edge is text that has been cut.
         edges = picture[:, [left, left + 1, right - 2, right - 1]]
@@ -41,14 +43,23 @@ def inspect(lab, problems):
     return picture.tobytes()
 
 
-def visit_ends(lab, problems):
-    for name, control in lab._controls.items():
-        pictures = set()
-        for end in control.ends:
-            lab.set(**course.defaults(lab) | {name: end})
-            pictures.add(inspect(lab, problems))
-        if len(pictures) < 2:
-            yield f"{lab._title}: {name} does not change the picture"
+def visitor(lab, problems):
+    """A function that inspects the lab at the given settings, once each, and returns a digest of its pixels."""
+
+    @cache
+    def visit(**settings):
+        lab.set(**settings)
+        return hash(inspect(lab, problems))
+
+    return lambda changes: visit(**course.defaults(lab) | changes)
+
+
+def idle_controls(lab, visit):
+    return [
+        f"{lab._title}: {name} does not change the picture"
+        for name, control in lab._controls.items()
+        if len({visit({name: end}) for end in control.ends}) < 2
+    ]
 
 
 @pytest.fixture(autouse=True)
@@ -65,12 +76,14 @@ def test_every_control_corner_and_preset(name):
     )
     assert len(run.labs) == calls > 0
     for lab, first in zip(run.labs, run.first_pictures, strict=True):
-        problems |= dict.fromkeys(visit_ends(lab, problems), "")
-        for corner in course.corners(lab) if len(lab._controls) > 1 else ():
-            lab.set(**corner)
-            inspect(lab, problems)
+        visit = visitor(lab, problems)
+        problems |= dict.fromkeys(idle_controls(lab, visit), "")
+        for corner in course.corners(lab):
+            visit(corner)
         for label, button in lab._buttons.items():
-            lab._reset()
+            if label != "Reset":  # which has to undo the last preset or corner by itself
+                for control in lab._controls.values():
+                    control.put(control.default)
             for press in button._click_handlers.callbacks:  # `click` would swallow an exception
                 press(button)
             picture = inspect(lab, problems)
@@ -91,7 +104,7 @@ def test_one_line_puts_an_episodic_mdp_with_negative_rewards_into_the_labs(name)
     own = [lab for lab in run.labs if "low" in getattr(lab._data.get("mdp"), "states", ())]
     assert own and own[0]._data["mdp"].terminal.any() and own[0]._data["mdp"].reward_range[0] < 0
     for lab in own:
-        list(visit_ends(lab, problems))
+        idle_controls(lab, visitor(lab, problems))  # on this MDP a control may be idle
     assert not problems, "\n".join(
         f"{problem} [{caption}]" for problem, caption in problems.items()
     )
