@@ -8,6 +8,7 @@ import shutil
 import socket
 import subprocess
 import sys
+import tempfile
 import time
 import urllib.request
 from dataclasses import dataclass, field
@@ -74,6 +75,9 @@ def private_environment(home):
         file = home / "settings" / "@jupyterlab" / f"{name}.jupyterlab-settings"
         file.parent.mkdir(parents=True, exist_ok=True)
         file.write_text(json.dumps(settings), encoding="utf-8")
+    (home / "config" / "labconfig").mkdir(exist_ok=True)
+    page_config = home / "config" / "labconfig" / "page_config.json"
+    page_config.write_text('{"buildCheck": false}', encoding="utf-8")  # it runs yarn and npm
     dropped = ("JUPYTER", "PYTHONPATH")
     inherited = {name: value for name, value in os.environ.items() if not name.startswith(dropped)}
     private = {name: str(home / folder) for name, folder in folders.items()}
@@ -138,17 +142,29 @@ def serve(*arguments, home, command=COMMAND, environment=None):
 
 @contextlib.contextmanager
 def chromium():
-    """A headless browser. Without one, the test skips, or fails if RLCOURSE_REQUIRE_BROWSER is set."""
+    """A headless browser. Without one, the test skips, or fails if RLCOURSE_REQUIRE_BROWSER is set.
+
+    Its tabs share a window and a profile, so Jupyter's scripts are fetched and compiled once.
+    """
     names = ("chromium", "chromium-browser", "google-chrome", "chrome")
     program = next(filter(None, map(shutil.which, names)), None)
     if program is None:
         give_up = pytest.fail if os.environ.get("RLCOURSE_REQUIRE_BROWSER") else pytest.skip
         give_up("the browser tests need Chromium on PATH")
-    with sync_playwright() as playwright:
-        options = {"args": CHROMIUM_FLAGS, "ignore_default_args": ["--hide-scrollbars"]}
-        yield playwright.chromium.launch(
-            executable_path=program, timeout=1000 * PATIENCE, **options
-        )
+    with (
+        tempfile.TemporaryDirectory() as profile,
+        sync_playwright() as playwright,
+        playwright.chromium.launch_persistent_context(
+            profile,
+            executable_path=program,
+            args=CHROMIUM_FLAGS,
+            ignore_default_args=["--hide-scrollbars"],
+            reduced_motion="reduce",
+            timeout=1000 * PATIENCE,
+        ) as context,
+    ):
+        context.set_default_timeout(1000 * PATIENCE)
+        yield context
 
 
 @dataclass
@@ -216,14 +232,14 @@ ERRORS = ", ".join(
 
 @contextlib.contextmanager
 def tab(browser, url, width=1280, height=720):
-    viewport = {"width": width, "height": height}
-    with browser.new_context(viewport=viewport, reduced_motion="reduce") as context:
-        context.set_default_timeout(1000 * PATIENCE)
-        opened = Tab(context.new_page())
-        context.on("request", lambda request: opened.requests.append(request.url))
-        context.on("response", lambda got: got.status >= 400 and opened.missing.append(got.url))
-        opened.page.on("websocket", lambda connection: opened.requests.append(connection.url))
-        opened.page.goto(url)
+    browser.clear_cookies()  # or an earlier tab's login would stand in for the token
+    with browser.new_page() as page:
+        opened = Tab(page)
+        page.set_viewport_size({"width": width, "height": height})
+        page.on("request", lambda request: opened.requests.append(request.url))
+        page.on("response", lambda got: got.status >= 400 and opened.missing.append(got.url))
+        page.on("websocket", lambda connection: opened.requests.append(connection.url))
+        page.goto(url)
         yield opened
 
 
