@@ -1,5 +1,7 @@
 """Walker's alias method for many distributions at once, so that a step of any trajectory is one uniform draw."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from rlcourse._induced import Induced
@@ -8,10 +10,19 @@ from rlcourse._validate import Floats, Ints
 _UNIT = 2**36  # the weight of one slot; whole numbers keep the tables the same on every processor
 
 
+class Steps(NamedTuple):
+    """Parallel arrays, one entry for each step that a draw can give."""
+
+    state: Ints
+    action: Ints
+    next: Ints
+    reward: Floats
+
+
 class Sampler:
     """Draws rows of ``table``. State s owns the slots ``first[s]`` to ``first[s] + size[s] − 1``.
 
-    ``table`` is the chain's, recut: slot k has its own outcome in row 2k and its alias in row 2k + 1.
+    Slot k has its own outcome in row 2k and its alias in row 2k + 1.
     """
 
     def __init__(self, chain: Induced) -> None:
@@ -21,9 +32,8 @@ class Sampler:
         share, alias = _alias_table(table.probability, self.first, size)
         slots = np.arange(len(alias))
         self.cut = slots - self.first[table.state] + share
-        self.table = table.select(np.column_stack([slots, alias]).ravel())
-        self.table.probability[::2] = share / size[table.state]
-        self.table.probability[1::2] = (1 - share) / size[table.state]
+        rows = np.column_stack([slots, alias]).ravel()
+        self.table = Steps._make(getattr(table, column)[rows] for column in Steps._fields)
 
     def start(self, m: int, rng: np.random.Generator) -> Ints:
         """(m,) start states."""

@@ -59,7 +59,6 @@ def test_alias_tables_hold_the_exact_probabilities(concentration):
         np.testing.assert_allclose(
             mass[state, action, target], chain.table.probability, rtol=0, atol=1e-10
         )
-        np.testing.assert_allclose(table.probability, shares, rtol=0, atol=1e-10)
         for extreme in (0, np.nextafter(1, 0)):
             rows = sampler.draw(np.arange(S), np.full(S, extreme))
             np.testing.assert_array_equal(table.state[rows], np.arange(S))
