@@ -79,20 +79,23 @@ class Induced:
 
 def _solve_sparse(matrix: Any, b: Floats) -> Floats:
     """Iteration is quick on chains that mix fast, where factors fill in; factoring suits the others."""
-    if len(b) > _FACTORED_STATES and b.ndim == 1:
-        scale = np.abs(b).max() or 1.0
-        x, unit = np.zeros(len(b)), b / scale
-        for _ in range(3):  # each restart clears the rounding error that has built up
-            with np.errstate(all="ignore"):
-                for _ in range(
-                    20
-                ):  # plain sweeps spread the residual; a sparse one stalls BiCGSTAB
-                    x += unit - matrix @ x
-                x, _ = bicgstab(matrix, unit, x, rtol=1e-15, maxiter=120)
-                # On a singular matrix x explodes, and any residual looks small beside it.
-                if np.abs(matrix @ x - unit).max() <= 1e-14 * np.abs(x).max() < 1e-6:
-                    return scale * x
-    return splu(matrix.tocsc()).solve(b)
+    x = _iterate(matrix, b) if len(b) > _FACTORED_STATES and b.ndim == 1 else None
+    return splu(matrix.tocsc()).solve(b) if x is None else x
+
+
+@np.errstate(all="ignore")
+def _iterate(matrix: Any, b: Floats) -> Floats | None:
+    """The solution to rounding error, or None if a few hundred products do not reach it."""
+    scale = np.abs(b).max() or 1.0
+    x, unit = np.zeros(len(b)), b / scale
+    for _ in range(3):  # each restart clears the rounding error that has built up
+        for _ in range(20):  # plain sweeps spread the residual; a sparse one stalls BiCGSTAB
+            x += unit - matrix @ x
+        x, _ = bicgstab(matrix, unit, x, rtol=1e-15, maxiter=120)
+        # On a singular matrix x explodes, and any residual looks small beside it.
+        if np.abs(matrix @ x - unit).max() <= 1e-14 * np.abs(x).max() < 1e-6:
+            return scale * x
+    return None
 
 
 def lookahead(mdp: MDP, values: Floats, gamma: float) -> Floats:
