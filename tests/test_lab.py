@@ -120,6 +120,10 @@ def test_the_saved_text_holds_settings_and_exact_numbers_but_nothing_sampled():
     assert Image.open(io.BytesIO(lab._still.png())).height > _canvas.HEIGHT  # room for the caption
 
 
+def test_a_live_caption_cannot_break_inside_an_exponent():
+    assert '7.<span style="white-space: nowrap">5e-18</span>' in make(name="7.5e-18")._caption.value
+
+
 def test_running_a_cell_again_leaks_no_widgets():
     old = make()
     gc.collect()

@@ -16,6 +16,7 @@ from IPython.core.getipython import get_ipython
 
 from rlcourse.ui._canvas import HEIGHT, WIDTH, Canvas
 from rlcourse.ui._still import Still
+from rlcourse.ui.colors import SIMULATED
 from rlcourse.ui.controls import _Control
 
 Preset = Mapping[str, Any] | Callable[[dict[str, Any]], Mapping[str, Any]]
@@ -28,7 +29,7 @@ _CSS = f"""<style>
 .rl-controls > * {{ flex: 1 1 240px; max-width: 420px; width: auto; }}
 .rl-controls .widget-label {{ width: auto; min-width: 20px; flex-shrink: 0; font-size: 18px; }}
 .rl-controls .widget-hslider {{ flex: 1 1 auto; width: auto; min-width: 0; }}
-.rl-lab .rl-controls .widget-slider .noUi-handle {{ border-color: #0072B2; background: #0072B2; }}
+.rl-lab .rl-controls .widget-slider .noUi-handle {{ border-color: {SIMULATED}; background: {SIMULATED}; }}
 .rl-controls .widget-text {{ flex: 0 0 92px; width: 92px; }}
 .rl-controls > .rl-picker {{ flex-basis: 310px; }}
 .rl-picker .widget-dropdown {{ flex: 1 1 0; width: auto; min-width: 0; }}
