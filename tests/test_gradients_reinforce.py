@@ -62,6 +62,19 @@ def tiny(seed):
     return mdp, *random_family(mdp, seed, linear=seed >= 4), 1 if seed % 3 == 0 else 0.7
 
 
+def least_variance(case, p, paths, exact_q):
+    """Over all baselines b(s). The estimator is affine in b, so this is least squares over the paths."""
+    S, A = case[0].allowed.shape
+
+    def deviations(b):
+        g = plain(*case, paths, np.outer(b, np.ones(A)), exact_q)
+        return (np.sqrt(p)[:, None] * (g - p @ g)).ravel()
+
+    without = deviations(np.zeros(S))
+    effects = np.column_stack([without - deviations(unit) for unit in np.eye(S)])
+    return ((without - effects @ np.linalg.lstsq(effects, without, rcond=1e-9)[0]) ** 2).sum()
+
+
 @pytest.mark.parametrize("exact_q", [False, True])
 @pytest.mark.parametrize("seed", range(8))
 def test_mean_and_variance_match_enumeration(seed, exact_q):
@@ -86,7 +99,7 @@ def test_mean_and_variance_match_enumeration(seed, exact_q):
             assert_allclose(parabola.at(baseline), variance, atol=1e-12)
     given = {"horizon": 4, "exact_q": exact_q}
     least = gradients.reinforce_variance(*case, baseline="optimal", **given)
-    assert least <= gradients.reinforce_variance(*case, baseline=parabola.optimal, **given) + 1e-12
+    assert_allclose(least, least_variance(case, p, paths, exact_q), atol=1e-12)
     if not exact_q:
         assert_allclose(parabola.least, least, atol=1e-12)
 
