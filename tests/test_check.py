@@ -23,6 +23,7 @@ COIN = np.tile([0.0, 1.0], 5000)  # mean 1/2, standard error 0.005
         (check.mean_is, COIN, 0.529, "mean within 6 standard errors of 0.529"),
         (check.mean_is_not, COIN, 0.531, "mean over 6 standard errors from 0.531"),
         (check.mean_at_most, COIN, 0.471, "mean ≤ 0.471, up to 6 standard errors"),
+        (check.mean_exceeds, COIN, 0.469, "mean over 6 standard errors above 0.469"),
     ],
 )
 def test_a_true_claim_prints_one_line(kind, value, other, line, capsys):
@@ -42,11 +43,13 @@ def test_a_true_claim_prints_one_line(kind, value, other, line, capsys):
         (check.mean_is, np.column_stack([COIN, COIN]), [0.5, 0.6]),
         (check.mean_is_not, COIN, 0.529),
         (check.mean_at_most, COIN, 0.469),
+        (check.mean_exceeds, COIN, 0.471),
+        (check.mean_exceeds, COIN, 0.6),
         *((kind, [5, np.nan], [5, 1]) for kind in (check.equal, check.at_most)),
         *((kind, [5, np.nan], 1) for kind in (check.exceeds, check.differs)),
         *(
             (kind, np.append(COIN, np.nan), 0.5)
-            for kind in (check.mean_is, check.mean_is_not, check.mean_at_most)
+            for kind in (check.mean_is, check.mean_is_not, check.mean_at_most, check.mean_exceeds)
         ),
     ],
 )

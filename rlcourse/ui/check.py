@@ -134,6 +134,15 @@ def mean_at_most(
     _passed(claim, what, f"mean ≤ {_show(b)}, up to {_Z} standard errors")
 
 
+def mean_exceeds(
+    claim: str, what: str, samples: ArrayLike, bound: ArrayLike, *, sd: ArrayLike | None = None
+) -> None:
+    """The mean is over six standard errors above ``bound``. Draw enough that the true lead is 12 or more."""
+    mean, b, slack = _sample_mean(claim, samples, bound, sd)
+    _require(claim, what, mean > b + slack, mean, f"is not {_Z} standard errors above", b)
+    _passed(claim, what, f"mean over {_Z} standard errors above {_show(b)}")
+
+
 def _pair(claim: str, value: ArrayLike, other: ArrayLike) -> tuple[Floats, Floats]:
     if np.asarray(value).dtype == bool:
         raise ValueError(
