@@ -19,6 +19,7 @@ import pytest
 from playwright.sync_api import Page, sync_playwright
 
 import course
+import processes
 
 PATIENCE = 300  # seconds; only a failing test waits this long
 COMMAND = (sys.executable, "-m", "rlcourse")
@@ -81,7 +82,7 @@ def private_environment(home):
     dropped = ("JUPYTER", "PYTHONPATH")
     inherited = {name: value for name, value in os.environ.items() if not name.startswith(dropped)}
     private = {name: str(home / folder) for name, folder in folders.items()}
-    return inherited | private
+    return inherited | processes.SETTINGS | private
 
 
 @dataclass

@@ -2,10 +2,9 @@
 
 import os
 
-# Workers, servers and kernels inherit these. Idle BLAS threads spin, and without cached bytecode each
-# kernel takes several times as long to start.
-os.environ["OPENBLAS_NUM_THREADS"] = "1"
-os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+import processes
+
+os.environ.update(processes.SETTINGS)  # workers and their kernels inherit them
 
 LONGEST = ("test_labs", "test_browser_present", "test_browser_lab", "test_install")
 

@@ -33,12 +33,12 @@ MOVES = """async (box) => {
 
 
 def measure(names):
-    """{lab: (its milliseconds, those of plain ``interact``)}, each the median of six moves.
+    """For each lab, its milliseconds and those of plain ``interact``, each the median of six moves.
 
     The reference is timed in every notebook, next to its labs, since a machine's speed drifts.
     """
     with tempfile.TemporaryDirectory() as folder, browser.chromium() as chromium:
-        home, times = Path(folder), {}
+        home, times = Path(folder), []
         shutil.copytree(course.ROOT / "notebooks", home / "work")
         with browser.serve("lab", home / "work", home=home) as server:
             for name in names:
@@ -54,5 +54,5 @@ def measure(names):
                         for box in (tab.page.locator(".widget-interact"), *tab.labs)
                     )
                 print(f"{name:28} plain {plain:4.0f} ms, labs", *map(round, labs), flush=True)
-                times |= {f"{name}, lab {i}": (ms, plain) for i, ms in enumerate(labs, start=1)}
+                times += [(ms, plain) for ms in labs]
     return times

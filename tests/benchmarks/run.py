@@ -33,7 +33,7 @@ def results():
     yield "slider move, slowest lab", max(moves), "≤", 0.5
     yield "dearest corner of any lab", max(corners), "≤", 4
 
-    times = latency.measure(course.NAMES).values()
+    times = latency.measure(course.NAMES)
     typical, plain = map(statistics.median, zip(*times, strict=True))
     print(f"medians in Chromium: labs {typical:.0f} ms, plain {plain:.0f} ms")
     ratio = statistics.median(ours / theirs for ours, theirs in times)
