@@ -31,11 +31,27 @@ MOVES = """async (box) => {
     return times;
 }"""
 
+# The least that any lab could take: a slider that swaps ready-made pictures of one pixel.
+FLOOR = """
+import base64, io, ipywidgets, PIL.Image
+
+def pixel(grey):
+    PIL.Image.new("L", (1, 1), grey).save(file := io.BytesIO(), "png")
+    return b"data:image/png;base64," + base64.b64encode(file.getvalue())
+
+def bare(pictures):
+    slider, image = ipywidgets.IntSlider(5, 0, 10), ipywidgets.Image(value=pictures[5], format="url")
+    slider.observe(lambda change: setattr(image, "value", pictures[change.new]), "value")
+    return ipywidgets.VBox([slider, image]).add_class("floor")
+
+bare([pixel(grey) for grey in range(11)])
+"""
+
 
 def measure(names):
-    """For each lab, its milliseconds and those of plain ``interact``, each the median of six moves.
+    """For each lab, milliseconds (its own, plain ``interact``'s, the floor's), each the median of six moves.
 
-    The reference is timed in every notebook, next to its labs, since a machine's speed drifts.
+    The other two are timed in every notebook, next to its labs, since a machine's speed drifts.
     """
     with tempfile.TemporaryDirectory() as folder, browser.chromium() as chromium:
         home, times = Path(folder), []
@@ -43,16 +59,18 @@ def measure(names):
         with browser.serve("lab", home / "work", home=home) as server:
             for name in names:
                 book = course.read(name)
-                book.cells.append(nbformat.v4.new_code_cell(PLAIN_INTERACT))
+                book.cells += map(nbformat.v4.new_code_cell, (FLOOR, PLAIN_INTERACT))
                 nbformat.write(book, home / "work" / f"{name}.ipynb")
                 with browser.run_in_lab(chromium, server, name) as tab:
                     tab.page.locator(".widget-interact img").wait_for()
                     tab.wait_for_labs(browser.lab_count(name))
                     tab.wait_for_formulas()
-                    plain, *labs = (
-                        statistics.median(box.evaluate(MOVES))
-                        for box in (tab.page.locator(".widget-interact"), *tab.labs)
-                    )
-                print(f"{name:28} plain {plain:4.0f} ms, labs", *map(round, labs), flush=True)
-                times += [(ms, plain) for ms in labs]
+                    boxes = *map(tab.page.locator, (".widget-interact", ".floor")), *tab.labs
+                    plain, floor, *labs = (statistics.median(box.evaluate(MOVES)) for box in boxes)
+                print(
+                    f"{name:28} plain {plain:4.0f} ms, floor {floor:3.0f}, labs",
+                    *map(round, labs),
+                    flush=True,
+                )
+                times += [(ms, plain, floor) for ms in labs]
     return times

@@ -34,9 +34,9 @@ def results():
     yield "dearest corner of any lab", max(corners), "≤", 4
 
     times = latency.measure(course.NAMES)
-    typical, plain = map(statistics.median, zip(*times, strict=True))
-    print(f"medians in Chromium: labs {typical:.0f} ms, plain {plain:.0f} ms")
-    ratio = statistics.median(ours / theirs for ours, theirs in times)
+    typical, plain, floor = map(statistics.median, zip(*times, strict=True))
+    print(f"medians in Chromium: labs {typical:.0f} ms, plain {plain:.0f} ms, floor {floor:.0f} ms")
+    ratio = statistics.median(ours / theirs for ours, theirs, _ in times)
     yield "slider to picture in Chromium, median", ratio, "≤", 0.25
 
     memory = {name[:2]: round(scaling.kernel_megabytes(name)) for name in course.NAMES}
