@@ -140,6 +140,19 @@ def test_outcomes_are_on_the_arrows_or_else_in_a_list(written):
     assert texts(written(mdp, 1))[4:8] == row
 
 
+def test_a_rare_outcome_is_drawn_and_a_likely_one_is_not_certain(written):
+    rows = [("a", "go", "a", 0.9999, 0), ("a", "go", "b", 0.0001, -500, True)]
+    assert {"0.9999", "0.0001, r = −500"} <= set(texts(written(rl.MDP.from_outcomes(rows), 1)))
+
+
+def test_probabilities_prizes_and_the_colour_key_keep_three_digits(written):
+    assert texts(written(rl.load("robot"), 1, values=[114, -125, 0]))[-3:-1] == ["−125", "114"]
+    crowded = rl.MDP(np.tile([0.125, 0.125, 0.375, 0.375], (4, 2, 1)), np.ones((4, 2)))
+    assert texts(written(crowded, 1))[2] == "0.125 to 0, 0.125 to 1, 0.375 to 2, 0.375 to 3"
+    rows = [(*row[:4], 125 * row[4], *row[5:]) for row in four_by_three()[0]]
+    assert {"+125", "−125"} <= set(texts(written(rl.MDP.from_outcomes(rows))))
+
+
 def test_names_stay_text_and_stay_distinct(written):
     assert texts(written(scattered(ODD)))[:6] == [*ODD[:4], "#4", ODD[5]]
     assert texts(written(scattered(LONG)))[:3] == ["…perfect…", "…worn…", "…poor…"]

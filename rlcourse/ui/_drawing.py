@@ -82,7 +82,7 @@ def _colour_key(panel: "Panel", low: float, high: float) -> float:
     xs = np.linspace(left, right, 16)
     bars = SQUARE * (xs[1] - xs[0] + 1, 14) + np.column_stack([xs, np.full(16, y)])[:, None]
     polygons(panel, bars, facecolors=matplotlib.colormaps["cividis"](np.linspace(0, 1, 16)))
-    digits = next((n for n in (2, 3, 4) if fmt(low, n) != fmt(high, n)), 2)
+    digits = 3 if fmt(low, 3) != fmt(high, 3) else 4
     ends = [number(end, digits, 64) for end in (low, high)]
     write(panel, np.array([(left - 40, y), (right + 40, y)]), ends, 64, "#404040", largest=13)
     return right + 76

@@ -28,8 +28,10 @@ def draw(
     The outcomes are written on the arrows if they fit, or else listed beside them. Returns notes for the key.
     """
     width, height = panel._room[0], panel._room[1] - KEY
-    weights = mdp.P.max(axis=1) if policy is None else np.einsum("sa,sat->st", policy, mdp.P)
-    edges = np.argwhere((weights > 1e-3) & ~mdp.terminal[:, None])
+    weights = mdp.P.max(axis=1)
+    if policy is not None:  # an action that is all but dropped gets no arrows; a rare outcome does
+        weights = np.einsum("sa,sat->st", policy * (policy > 1e-3), mdp.P)
+    edges = np.argwhere((weights > 0) & ~mdp.terminal[:, None])
     in_row, notes = row_order(mdp) is not None, []
     has_room = width / mdp.n_states >= 150 if in_row else mdp.n_states <= 4 and width > _WIDE
 
@@ -174,6 +176,11 @@ def _words(mdp: MDP, edges: Ints, at: Floats, outward: Floats, radius: float) ->
     return words
 
 
+def _chance(p: float) -> str:
+    """Three digits, or more where they would round a probability up to 1."""
+    return fmt(p, 3 if p < 0.999 else 9)
+
+
 def _outcome_words(mdp: MDP, s: int, t: int) -> list[str]:
     """'swim 0.8' for each way from s to t, with its reward if that is not 0."""
     words = []
@@ -181,7 +188,7 @@ def _outcome_words(mdp: MDP, s: int, t: int) -> list[str]:
         name = action + " " if mdp.n_actions > 1 else ""
         for p, target, reward in mdp.outcomes(s, a):
             if target == t:
-                words.append(f"{name}{fmt(p, 2)}" + (f", r = {fmt(reward, 3)}" if reward else ""))
+                words.append(f"{name}{_chance(p)}" + (f", r = {fmt(reward, 3)}" if reward else ""))
     return words if len(words) <= 3 else [*words[:2], f"{len(words) - 2} more"]
 
 
@@ -207,7 +214,7 @@ def _list(panel: "Panel", mdp: MDP) -> float:
         (
             states[s],
             actions[a] * (mdp.n_actions > 1),
-            ", ".join(f"{fmt(p, 2)} to {states[t]}" for t, p in enumerate(mdp.P[s, a]) if p),
+            ", ".join(f"{_chance(p)} to {states[t]}" for t, p in enumerate(mdp.P[s, a]) if p),
             f"r = {fmt(mdp.r[s, a], 3)}",
         )
         for s, a in pairs

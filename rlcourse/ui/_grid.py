@@ -146,7 +146,7 @@ def _prize(mdp: MDP, end: int, penalties: bool) -> str:
     """What entering a terminal state pays at best."""
     table = mdp._table
     prize = max(table.reward[(table.next == end) & (table.state != end)], default=0)
-    return f"+{fmt(prize, 2)}" if prize > 0 else fmt(prize, 2) if prize and penalties else "end"
+    return f"+{fmt(prize, 3)}" if prize > 0 else fmt(prize, 3) if prize and penalties else "end"
 
 
 def _numbers(values: Floats, width: float) -> list[str]:
