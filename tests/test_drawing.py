@@ -153,6 +153,14 @@ def test_probabilities_prizes_and_the_colour_key_keep_three_digits(written):
     assert {"+125", "−125"} <= set(texts(written(rl.MDP.from_outcomes(rows))))
 
 
+@pytest.mark.parametrize("name", ["CliffWalking-v1", "CliffWalkingSlippery-v1"])
+def test_hidden_cells_do_not_stretch_the_colour_key(name, written):
+    cliff, values = rl.from_gymnasium(name), -np.arange(48.0)[::-1]
+    values[37:47] = [-999, 999] * 5  # the cliff, on which no step ends
+    assert texts(written(cliff, values=values))[-3:-1] == ["−47", "0"]
+    assert texts(written(cliff, values=values, vlim=(-60, 5)))[-3:-1] == ["−60", "5"]
+
+
 def test_names_stay_text_and_stay_distinct(written):
     assert texts(written(scattered(ODD)))[:6] == [*ODD[:4], "#4", ODD[5]]
     assert texts(written(scattered(LONG)))[:3] == ["…perfect…", "…worn…", "…poor…"]

@@ -48,13 +48,14 @@ def draw_mdp(
 ) -> None:
     policy = None if policy is None else policies._checked(mdp, policy)
     is_graph, cells = _is_graph(mdp), _compass.cells(mdp)
+    shown = np.full(mdp.n_states, True) if cells is None else _grid.on_map(mdp, cells)
     fill, notes = np.tile(_BLANK, (mdp.n_states, 1)), []
     if values is None and cells is None and not is_graph:
         values = np.where(mdp.allowed, mdp.r, -np.inf).max(axis=1)
         notes.append("best reward in each state")
     if values is not None:
         values = valid.finite("values", values, state=mdp.states)
-        low, high = vlim or (values.min(), values.max())
+        low, high = vlim or (values[shown].min(), values[shown].max())
         fill = matplotlib.colormaps["cividis"](np.clip((values - low) / ((high - low) or 1), 0, 1))
     fill[mdp.terminal] = _END
     if is_graph:
@@ -62,7 +63,7 @@ def draw_mdp(
     elif cells is None:
         notes += _grid.tiles(panel, mdp, values, policy, fill)
     else:
-        _grid.world(panel, mdp, cells, values, policy, fill)
+        _grid.world(panel, mdp, cells, shown, values, policy, fill)
     notes += ["ringed: start"] * bool(is_graph or np.count_nonzero(mdp.start) <= MANY_STARTS)
     notes += ["grey: terminal"] * bool(mdp.terminal.any())
     if not _glyphs.drawable("".join(mdp.states + mdp.actions)):

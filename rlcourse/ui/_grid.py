@@ -31,10 +31,18 @@ _FOR_TEXT, _FOR_SIGN = 38, 14  # the least side of a cell that holds a word, or 
 _SIGNS = {(0, 1): "↑", (1, 0): "→", (0, -1): "↓", (-1, 0): "←"}
 
 
+def on_map(mdp: MDP, cells: Ints) -> Bools:
+    """The states that the map shows: none without a place, and no cliff that nobody ever stands on."""
+    if mdp.cells is None:
+        return cells[:, 0] >= 0
+    return reachable(mdp.start > 0, mdp._table.state, mdp._table.next)
+
+
 def world(
     panel: "Panel",
     mdp: MDP,
     cells: Ints,
+    shown: Bools,
     values: Floats | None,
     policy: Floats | None,
     fill: Floats,
@@ -45,12 +53,9 @@ def world(
     size = min((width - 6) / shape[0], (height - 6) / shape[1], _LARGEST)
     middle = np.array([width / 2, KEY + height / 2])
     at = middle + (cells[:, ::-1] - (shape - 1) / 2) * (size, -size)
-    # Hatched: walls, and cells such as a cliff that nobody ever stands on.
+    # Hatched: walls, and the cells of states that are not shown.
     outline = [middle + SQUARE * shape * size]
     polygons(panel, outline, facecolors="white", hatch="//", edgecolors="#909090")
-    shown = cells[:, 0] >= 0
-    if mdp.cells is not None:
-        shown = reachable(mdp.start > 0, mdp._table.state, mdp._table.next)
     _squares(panel, mdp, at, np.array([size, size]), shown, fill)
 
     color, live, has_text = ink(fill), shown & ~mdp.terminal, size >= _FOR_TEXT
