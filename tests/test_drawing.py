@@ -8,7 +8,7 @@ import pytest
 
 import rlcourse as rl
 from rlcourse import files
-from rlcourse.ui import _compass, _glyphs
+from rlcourse.ui import _compass, _glyphs, _marks
 from rlcourse.ui._canvas import Canvas
 from rlcourse.ui._panel import Panel
 
@@ -175,6 +175,14 @@ def test_values_can_be_read_back(scale, written):
     shown = texts(written(scattered(30), values=values))[30:60]
     read = [float(text.replace("−", "-").replace(",", "")) for text in shown]
     np.testing.assert_allclose(read, values, rtol=0.05)
+
+
+@pytest.mark.parametrize("room", [10, 36, 60, 100])
+@pytest.mark.parametrize("digits", [2, 3])
+def test_no_zero_stands_in_for_a_dropped_digit(digits, room):
+    for value in (47.2, -150.9, 125, 1234, -56_789, 1_234_567):
+        text = _marks.number(value, digits, room).replace("−", "-").replace(",", "")
+        assert "e" in text or abs(float(text) - value) <= 0.5
 
 
 @pytest.mark.parametrize("actions", [COMPASS, "NESW", ("Up", "Right", "Down", "Left"), "↑→↓←"])

@@ -62,9 +62,11 @@ def fitted(names: tuple[str, ...], width: float) -> tuple[str, ...]:
 
 def number(value: float, digits: int, room: float) -> str:
     """A number that fits ``room``. It loses digits if it must, but is never cut off."""
-    text = fmt(value, digits)
+    # 151 is as narrow as 150, so the digits before the point stay.
+    whole = len(str(int(abs(value)))) if abs(value) < 1e9 else 0
+    text = fmt(value, max(digits, whole))
     while digits and width_of(text, _SMALLEST + 1) > room:
-        text = fmt(value, digits)
+        text = fmt(value, max(digits, whole))
         if not 0.01 <= abs(value) < 1000:
             text = re.sub(r"\+0?|(?<=e-)0", "", f"{value:.{digits - 1}e}").replace("-", "−")
         digits -= 1
