@@ -8,14 +8,22 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.transforms import Bbox, ScaledTranslation
+from matplotlib.patches import Rectangle
+from matplotlib.transforms import Bbox, ScaledTranslation, Transform
 
 from rlcourse._validate import Floats
 from rlcourse.ui.figures import _scales
-from rlcourse.ui.figures._scales import Limits, Ticks
+from rlcourse.ui.figures._scales import Limits, Scale, Ticks
 from rlcourse.ui.figures._style import DPI, LEFT, RIGHT, TICKS, TITLE
 
 _BEHIND = -1e6  # the frame lies behind all data, as its kept pixels do
+
+
+class _Area(Rectangle):
+    """The unit square that clips the data. A ``Rectangle`` would build a new transform for each artist."""
+
+    def get_transform(self) -> Transform:
+        return self.get_data_transform()
 
 
 class Frame(Axes):
@@ -38,6 +46,9 @@ class Frame(Axes):
     def set(self, **properties: Any) -> Any:
         """Matplotlib's ``set``. Left out, it would be generated for each subclass, which slows the import."""
         return super().set(**properties)
+
+    def _gen_axes_patch(self) -> Rectangle:
+        return _Area((0, 0), 1, 1)
 
     def clear(self) -> None:
         super().clear()
@@ -79,8 +90,12 @@ class Frame(Axes):
         if ylog != (self.get_yscale() == "log"):
             self.set_ylim(1, 10)
             self.set_yscale("log" if ylog else "linear")
-        self.set_xlim(_scales.apart(xlim, xlog))
-        self.set_ylim(_scales.apart(ylim, ylog))
+        xlim, ylim = _scales.apart(xlim, xlog), _scales.apart(ylim, ylog)
+        # Setting a limit, even the same again, makes Matplotlib work out its transforms anew.
+        if xlim != self.get_xlim() or self.get_autoscalex_on():
+            self.set_xlim(xlim)
+        if ylim != self.get_ylim() or self.get_autoscaley_on():
+            self.set_ylim(ylim)
         self._framed = True
         if self._custom:
             self._set_ticks()
@@ -155,28 +170,22 @@ class Frame(Axes):
         below = ScaledTranslation(0, -drop / DPI, self.figure.dpi_scale_trans)
         self.xaxis.set_label_coords(0.5, 0, self.transAxes + below)
 
-    def _axis(self, axis: int) -> tuple[float, float, bool]:
+    def _axis(self, axis: int) -> Scale:
         low, high = self.get_ylim() if axis else self.get_xlim()
-        return low, high, (self.get_yscale() if axis else self.get_xscale()) == "log"
-
-    def _from_share(self, share: float, axis: int) -> float:
-        low, high, log = self._axis(axis)
-        return low * (high / low) ** share if log else low + share * (high - low)
+        return Scale(low, high, (self.get_yscale() if axis else self.get_xscale()) == "log")
 
     def _tamed(self, values: Floats, axis: int) -> Floats:
         """Values far outside the frame, and zeros on a log axis, brought to where they can be drawn."""
-        reach = 2 if self._axis(axis)[2] else 1e3
-        low, high = sorted((self._from_share(-reach, axis), self._from_share(1 + reach, axis)))
-        return np.clip(values, low, high)
+        scale = self._axis(axis)
+        reach = 2 if scale.log else 1e3
+        low, high = sorted((scale.at(-reach), scale.at(1 + reach)))
+        return np.minimum(np.maximum(values, low), high)
 
     def _mark_outside(self, xs: Floats, ys: Floats, axis: int, color: Any) -> None:
         values, others = (ys, xs) if axis else (xs, ys)
-        first, last, _ = self._axis(1 - axis)
-        in_view = (others >= first) & (others <= last)
-        below, above = (
-            values < self._from_share(-1e-3, axis),
-            values > self._from_share(1.001, axis),
-        )
+        scale, across = self._axis(axis), self._axis(1 - axis)
+        in_view = (others >= across.low) & (others <= across.high)
+        below, above = values < scale.at(-1e-3), values > scale.at(1.001)
         for outside, share, marker in (
             (below & in_view, 0.018, "<v"[axis]),
             (above & in_view, 0.982, ">^"[axis]),
@@ -186,7 +195,7 @@ class Frame(Axes):
                 crossing = np.flatnonzero(outside & ~(np.roll(outside, 1) & np.roll(outside, -1)))
                 crossing = crossing[(crossing > 0) & (crossing < len(outside) - 1)]
                 at = crossing[0] if crossing.size else np.flatnonzero(outside)[outside.sum() // 2]
-                point = [others[at]], [self._from_share(share, axis)]
+                point = [others[at]], [scale.at(share)]
                 point = point if axis else point[::-1]
                 self.add_artist(
                     Line2D(

@@ -188,6 +188,6 @@ class Panel(Frame):
         self.add_artist(
             Line2D(*((across, fixed) if axis else (fixed, across)), label=label, **style)
         )
-        middle = np.full(len(places), self._from_share(0.5, 1 - axis))
+        middle = np.full(len(places), self._axis(1 - axis).at(0.5))
         xs, ys = (middle, places) if axis else (places, middle)
         self._mark_outside(xs, ys, axis, style["color"])

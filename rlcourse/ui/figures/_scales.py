@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 from matplotlib import ticker
@@ -21,6 +22,19 @@ SMALL = 10  # the least type size of a tick on the x axis, and that of ticks in 
 _GAP = 0.55  # between two ticks, in type sizes: more than a space
 _ROUND = np.array([1, 1.5, 2, 3, 4, 6, 8, 10])
 _SUPERSCRIPT = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+
+
+class Scale(NamedTuple):
+    """The limits of an axis, and whether it is logarithmic."""
+
+    low: float
+    high: float
+    log: bool
+
+    def at(self, share: float) -> float:
+        """The value that lies this share of the way along the axis."""
+        low, high, log = self
+        return low * (high / low) ** share if log else low + share * (high - low)
 
 
 def span(*values: ArrayLike, log: bool = False) -> Limits:

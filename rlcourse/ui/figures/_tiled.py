@@ -41,11 +41,12 @@ def paint(agg: FigureCanvasAgg, panels: Sequence[Panel]) -> bool:
         found.append(_tile(agg, area, panel._key(), partial(_frame, panel)))
     if any(tile is None for tile in found):
         return False
+    renderer = agg.get_renderer()
     for tile in found:
-        agg.restore_region(tile)
+        renderer.restore_region(tile)
     for panel in panels:
         for artist in sorted(panel._data(), key=Artist.get_zorder):
-            panel.draw_artist(artist)
+            artist.draw(renderer)
     return True
 
 

@@ -80,7 +80,7 @@ class Canvas:
                 self.agg.draw()
             pixels = self.agg.buffer_rgba()
             size = pixels.shape[1], pixels.shape[0]
-            return Image.frombytes("RGB", size, bytes(pixels), "raw", "RGBX"), result
+            return Image.frombytes("RGB", size, pixels.cast("B"), "raw", "RGBX"), result
 
     def export(self, kind: str, metadata: dict[str, Any]) -> bytes:
         """The last picture as an SVG, PDF or PNG file. What is pixels gets twice the screen's resolution."""

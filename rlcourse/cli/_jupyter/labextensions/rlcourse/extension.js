@@ -93,11 +93,17 @@
     slider.parentElement.querySelector("input").ariaLabel = `Type a value for ${label.title}`;
   }
 
+  // Each move writes a number into the slider's box, whereupon every cell's editor would read the selection.
+  function keepSelectionInLab(event) {
+    if (event.target.closest?.(".rl-lab")) event.stopPropagation();
+  }
+
   const plugin = {
     id: "rlcourse:labs",
     autoStart: true,
     activate(app) {
       document.addEventListener("animationstart", nameSlider);
+      window.addEventListener("selectionchange", keepSelectionInLab, true);
       app.docRegistry.addWidgetExtension("Notebook", {
         createNew(panel) {
           watchKernel(panel);
