@@ -135,7 +135,7 @@ def constant_alpha(
             counted = _first_visits(states) if first_only else np.ones(states.shape)
             for s, G, counts in zip(states, returns(rewards, gamma), counted, strict=True):
                 v[s] += counts * alpha * (G - v[s])
-    return experiment.record.result()
+    return experiment.result()
 
 
 def _first_visits(states: Ints) -> Bools:

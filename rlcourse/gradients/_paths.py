@@ -9,32 +9,29 @@ import numpy as np
 from scipy import sparse
 
 from rlcourse import _validate as valid
-from rlcourse._progress import progress
 from rlcourse._validate import Floats, Ints
 from rlcourse.chains.induced import Induced
 from rlcourse.mdp import MDP
 from rlcourse.policies.softmax import Softmax
-from rlcourse.sampling import BATCH
+from rlcourse.sampling import walk
 from rlcourse.sampling.alias import Sampler
-from rlcourse.sampling.search import Walker, chooser
+from rlcourse.sampling.search import Walker
 
 
 def rollouts(
     mdp: MDP, policy: Floats, m: int, H: int, rng: np.random.Generator
 ) -> Iterator[tuple[Ints, Floats]]:
     """The pairs and rewards of ``sampling.rollout``, a batch at a time."""
-    sampler = Sampler(Induced(mdp, policy))
-    pair = sampler.table.state * mdp.n_actions + sampler.table.action
-    for first in progress(range(0, m, BATCH), "batches of trajectories"):
-        n, last = min(BATCH, m - first), first + BATCH >= m
-        states, taken = sampler.start(n, rng), []
-        for _ in progress(range(H), "steps"):
-            if last and mdp.terminal[states].all():  # earlier batches keep in step with rollout
-                break
-            taken.append(sampler.draw(states, rng.random(n)))
-            states = sampler.table.next[taken[-1]]
-        rows = np.array(taken, np.intp).reshape(-1, n)
-        yield pair[rows], sampler.table.reward[rows]
+    sampler, taken = Sampler(Induced(mdp, policy)), []
+    pair, reward = sampler.table.state * mdp.n_actions + sampler.table.action, sampler.table.reward
+    for t, batch, rows, states in walk(sampler, m, H, rng):
+        taken.append(rows)
+        over = batch.stop == m and mdp.terminal[states].all()  # earlier batches draw all H steps
+        if over or t == H - 1:
+            yield pair.take(taken), reward.take(taken)
+            taken = []
+        if over:
+            return
 
 
 def sum_scores(family: Softmax, policy: Floats, pairs: Ints, weights: Floats) -> Floats:
@@ -56,11 +53,11 @@ def for_runs(
     # Each run has its own copy of the MDP.
     state, after = (first + table.state).ravel(), (first + table.next).ravel()
     p, reward = np.tile(table.probability, runs), np.tile(table.reward, runs)
-    pair, start = state * mdp.n_actions + np.tile(table.action, runs), chooser(mdp.start)
+    pair = state * mdp.n_actions + np.tile(table.action, runs)
     ending = np.tile(mdp.terminal[table.next], runs) if mdp.terminal.any() else None
 
     def draw(policies: Floats) -> tuple[Ints, Floats]:
-        states = (first + start(rng.random((runs, m)))).ravel()
+        states = (first + rng.choice(mdp.n_states, (runs, m), p=mdp.start)).ravel()
         walker = Walker(state, policies.take(pair) * p, after)
         rows = walker.walk(states, rng.random((H, runs * m)), ending)
         return pair[rows], reward[rows]

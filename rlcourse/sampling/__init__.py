@@ -17,7 +17,7 @@ from rlcourse.sampling.alias import Sampler
 
 __all__ = ["Trajectories", "rollout", "step"]
 
-BATCH = 16_384  # trajectories stepped together; more would fall out of the processor's cache
+_BATCH = 16_384  # trajectories stepped together; more would fall out of the processor's cache
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +54,10 @@ def rollout(mdp: MDP, policy: ArrayLike, *, m: int, horizon: int, rng: Seed) -> 
     # Touching fresh memory can cost as much as the sampling. One large block is far cheaper than three.
     block = np.empty((3 * H + 1, m), np.int64)
     states, actions, rewards = block[: H + 1], block[H + 1 : -H], block[-H:].view(float)
-    for t, batch, rows, _ in walk(sampler, m, H, rng, visited=states):
+    for t, batch, rows, after in walk(sampler, m, H, rng):
+        if t == 0:
+            states[0, batch] = table.state[rows]
+        states[t + 1, batch] = after
         table.action.take(rows, out=actions[t, batch], mode="clip")
         table.reward.take(rows, out=rewards[t, batch], mode="clip")
     return Trajectories(states.T, actions.T, rewards.T)
@@ -69,20 +72,16 @@ def returns(rewards: Floats, gamma: float) -> Floats:
 
 
 def walk(
-    sampler: Sampler, m: int, H: int, rng: np.random.Generator, visited: Ints | None = None
+    sampler: Sampler, m: int, H: int, rng: np.random.Generator
 ) -> Iterator[tuple[int, slice, Ints, Ints]]:
     """Yield (t, which trajectories, the rows of ``sampler.table`` they take, the states they reach).
 
     Every estimator with a fixed horizon walks this way, so one seed gives them all the same trajectories.
-    The states are also written to ``visited``, (H + 1, m), if it is given.
     """
-    for first in progress(range(0, m, BATCH), "batches of trajectories"):
-        n = min(BATCH, m - first)
+    for first in progress(range(0, m, _BATCH), "batches of trajectories"):
+        n = min(_BATCH, m - first)
         batch, states = slice(first, first + n), sampler.start(n, rng)
-        if visited is not None:
-            visited[0, batch] = states
         for t in progress(range(H), "steps"):
             rows = sampler.draw(states, rng.random(n))
-            out = None if visited is None else visited[t + 1, batch]
-            states = sampler.table.next.take(rows, out=out, mode="clip")
+            states = sampler.table.next.take(rows, mode="clip")
             yield t, batch, rows, states

@@ -7,15 +7,15 @@ from numpy.typing import ArrayLike
 
 from rlcourse import _validate as valid
 from rlcourse._progress import progress
-from rlcourse._validate import Floats, Ints, Seed
+from rlcourse._validate import Bools, Floats, Ints, Seed
 from rlcourse.chains.restarts import Restarting
 from rlcourse.mdp.outcomes import Outcomes
 from rlcourse.sampling import streams
-from rlcourse.sampling.schedule import Record, Schedule, divergence_limit
+from rlcourse.sampling.schedule import Runs, Schedule, divergence_limit
 
 
 class Experiment:
-    """Independent runs. The learner changes ``theta``, (runs, d), in place, and asks ``record`` for the result.
+    """Independent runs. The learner changes ``theta``, (runs, d), in place, and then asks for the ``result``.
 
     Without features d is S, and states are dealt as places in ``table``. That is ``theta`` laid flat, with one
     more entry, which is 0 and stands for every terminal state.
@@ -35,7 +35,11 @@ class Experiment:
         d = chain.mdp.n_states if features is None else features.shape[1]
         theta0, self.runs = valid.parameters("theta0", theta0, d), valid.count("runs", runs)
         self.rng, self.average = valid.generator(rng), valid.flag("average", average)
-        self.record = Record(schedule, self.runs, d, divergence_limit(chain.mdp, theta0, features))
+        size = self.runs * len(np.union1d(schedule.times, schedule.T)) * d
+        valid.within("the size runs·len(times)·d of the history", size)
+        self.history = np.empty((len(schedule.times) + 1, self.runs, d))
+        self.limit = divergence_limit(chain.mdp, theta0, features)
+        self.bounded: list[Bools] = []  # at each stop, the runs that are within the limit
         self.table = np.append(np.tile(theta0, self.runs), 0)
         self.theta = self.table[:-1].reshape(self.runs, d)
 
@@ -60,6 +64,16 @@ class Experiment:
         for alpha in self._clock():
             yield *self._read(self.chain.table, next(episodes)), alpha
 
+    def result(self) -> Runs:
+        schedule, lost = self.schedule, self.schedule.lost(np.array(self.bounded))
+        final = self.history[schedule.times.searchsorted(schedule.T)].copy()
+        self.history[:-1][lost[schedule.kept]] = final[lost[-1]] = np.nan
+        return Runs(schedule.times, self.history[:-1].transpose(1, 0, 2), final, lost[-1])
+
+    def _record(self, t: int, theta: Floats) -> None:
+        self.history[self.schedule.times.searchsorted(t)] = theta  # until that row's own time comes
+        self.bounded.append(np.abs(theta).max(axis=1) <= self.limit)
+
     def _read(self, table: Outcomes, rows: Ints) -> tuple[Ints, Floats, Ints]:
         s, s_next, terminal = table.state[rows], table.next[rows], self.chain.mdp.terminal
         if self.tabular:
@@ -71,10 +85,10 @@ class Experiment:
         """α_0, α_1, …, with θ_t or the average before it recorded in between."""
         schedule, total = self.schedule, np.zeros(self.theta.shape)
         stops = set(schedule.stops.tolist())
-        self.record.take(0, self.theta)
+        self._record(0, self.theta)
         for t, alpha in enumerate(progress(schedule.alphas, schedule.unit), start=1):
             if self.average:
                 total += self.theta
             yield alpha
             if t in stops:
-                self.record.take(t, total / t if self.average else self.theta)
+                self._record(t, total / t if self.average else self.theta)

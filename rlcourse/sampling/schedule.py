@@ -30,7 +30,8 @@ class Runs:
 class Schedule:
     """T steps or episodes, as ``unit`` says, with ``alphas`` (T,).
 
-    θ_t is kept at ``times``, and divergence is always ``judged`` at the default times. ``stops`` has both.
+    θ_t is kept at ``times``, and divergence is always ``judged`` at the default times. ``stops`` has both,
+    and ``kept`` says where the ``times`` lie among them.
     """
 
     def __init__(
@@ -43,7 +44,13 @@ class Schedule:
             self.judged = np.union1d(even, np.geomspace(1, self.T, _TIMES).round().astype(np.intp))
         self.times = self.judged if times is None else self._checked(times)
         self.stops = np.union1d(self.times, self.judged)
+        self.kept = self.stops.searchsorted(self.times)
         self.constant, self.alphas = not callable(step_size), _alphas(self.T, step_size)
+
+    def lost(self, bounded: Bools) -> Bools:
+        """For each stop (the first axis): the path diverges, and has passed its limit by then."""
+        diverged = ~bounded[self.stops.searchsorted(self.judged)].all(axis=0)
+        return diverged & np.logical_or.accumulate(~bounded)
 
     def _checked(self, times: ArrayLike) -> Ints:
         array = valid.finite("times", times, time=None)
@@ -54,32 +61,6 @@ class Schedule:
                 f"got {array[bad.argmax()]:g} at position {bad.argmax()}"
             )
         return array.astype(np.intp)
-
-
-class Record:
-    """Takes θ_t, (runs, d), at each of the schedule's stops in turn. A size past ``limit`` is divergence."""
-
-    def __init__(self, schedule: Schedule, runs: int, d: int, limit: float) -> None:
-        self.schedule, self.limit = schedule, limit
-        self.kept = np.append(schedule.times, schedule.T)
-        valid.within(
-            "the size runs·len(times)·d of the history", runs * len(np.unique(self.kept)) * d
-        )
-        self.history, self.k = np.empty((len(self.kept), runs, d)), 0
-        self.diverged, self.since = np.zeros(runs, bool), np.full(runs, np.inf)
-
-    def take(self, t: int, theta: Floats) -> None:
-        while self.k < len(self.kept) and self.kept[self.k] == t:
-            self.history[self.k], self.k = theta, self.k + 1
-        if not np.abs(theta).max() <= self.limit:
-            past = ~(np.abs(theta).max(axis=1) <= self.limit)
-            self.since[past] = np.minimum(self.since[past], t)
-            self.diverged |= past & (t in self.schedule.judged)
-
-    def result(self) -> Runs:
-        self.history[self.diverged & (self.kept[:, None] >= self.since)] = np.nan
-        history, final = self.history[:-1].transpose(1, 0, 2), self.history[-1].copy()
-        return Runs(self.schedule.times, history, final, self.diverged)
 
 
 def divergence_limit(mdp: MDP, theta0: Floats, features: Floats | None = None) -> float:

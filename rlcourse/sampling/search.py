@@ -4,20 +4,11 @@ takes three calls, which suits a few long runs (TD) and policies that keep chang
 Uniform numbers are rounded to whole numbers below 2^36, so that the draws are the same on every processor.
 """
 
-from collections.abc import Callable
-
 import numpy as np
 
 from rlcourse._validate import Bools, Floats, Ints
 
 _UNIT = np.int64(2**36)
-
-
-def chooser(probability: Floats) -> Callable[[Floats], Ints]:
-    """The map from uniform numbers to places in ``probability``."""
-    total = np.cumsum(probability)
-    edges = np.rint(total / total[-1] * _UNIT).astype(np.int64)
-    return lambda uniform: edges.searchsorted((uniform * _UNIT).astype(np.int64), "right")
 
 
 class Walker:

@@ -10,7 +10,7 @@ from rlcourse._progress import progress
 from rlcourse._validate import Floats, Ints
 from rlcourse.chains.restarts import Restarting
 from rlcourse.mdp.outcomes import reachable
-from rlcourse.sampling.search import Walker, chooser
+from rlcourse.sampling.search import Walker
 
 _BLOCK = 8_192  # transitions drawn at once; more would fall out of the processor's cache
 _STRETCH = 16  # steps of an episode drawn at once
@@ -29,13 +29,15 @@ def steps(
     """Blocks (n, runs) of rows of ``chain.moves``, T steps in all."""
     first, (table, after) = first_states(chain, sampling), chain.moves
     n = max(1, _BLOCK // runs)
-    uniforms = (rng.random((min(n, T - t), runs)) for t in range(0, T, n))
+    shapes = ((min(n, T - t), runs) for t in range(0, T, n))
     if sampling == "iid":
-        yield from map(chooser(first[table.state] * table.probability), uniforms)
+        p = first[table.state] * table.probability
+        yield from (rng.choice(len(p), shape, p=p) for shape in shapes)
         return
-    walker, states = Walker(table.state, table.probability, after), chooser(first)(rng.random(runs))
-    for uniform in uniforms:
-        rows = walker.walk(states, uniform)
+    walker = Walker(table.state, table.probability, after)
+    states = rng.choice(len(first), runs, p=first)
+    for shape in shapes:
+        rows = walker.walk(states, rng.random(shape))
         states = after[rows[-1]]
         yield rows
 
@@ -50,10 +52,10 @@ def episodes(chain: Restarting, runs: int, rng: np.random.Generator) -> Iterator
             f"episodes must end, but from state {mdp.states[s]!r} this policy never reaches a "
             "terminal state; mark the end as terminal, or count steps with TD"
         )
-    walker, start = Walker(table.state, table.probability, table.next), chooser(chain.start)
+    walker = Walker(table.state, table.probability, table.next)
     longest = min(valid.MAX_HORIZON, valid.MAX_RESULT // runs)
     while True:
-        states, parts = start(rng.random(runs)), []
+        states, parts = rng.choice(mdp.n_states, runs, p=chain.start), []
         for t in progress(count(0, _STRETCH), "one episode"):
             if mdp.terminal[states].all():
                 break

@@ -67,7 +67,7 @@ def tabular(
     with np.errstate(all="ignore"):
         for s, r, s_next, alpha in experiment.steps(sampling):
             v[s] += alpha * (r + gamma * v[s_next] - v[s])
-    return experiment.record.result()
+    return experiment.result()
 
 
 def linear(
@@ -106,7 +106,7 @@ def linear(
             theta += (alpha * delta)[:, None] * phi
             if radius is not None:
                 theta /= np.maximum(1, np.sqrt(np.vecdot(theta, theta)) / radius)[:, None]
-    return experiment.record.result()
+    return experiment.result()
 
 
 @dataclass(frozen=True)

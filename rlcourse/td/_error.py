@@ -18,7 +18,7 @@ from rlcourse.mdp import MDP
 from rlcourse.sampling.schedule import Schedule, StepSize, divergence_limit
 from rlcourse.sampling.streams import first_states
 from rlcourse.td._model import Model
-from rlcourse.td._paths import iterate, recorded
+from rlcourse.td._paths import iterate
 
 _MAX_MOMENTS = 10_000
 _BLOCK = 1_000_000  # numbers held at once while outcomes are added up
@@ -69,15 +69,14 @@ def exact_error(
     target = model.fixed_point() if target is None else valid.parameters("target", target, d)
     X = _second_moments(model, schedule, sampling, theta0, target, average)
     limit = divergence_limit(mdp, np.append(theta0, target), model.features)
-    sizes = np.sqrt(np.abs(X.diagonal(axis1=1, axis2=2)[:, :d]))
-    path, X = recorded(schedule, sizes, limit), X[schedule.stops.searchsorted(schedule.times), :d]
-    X[np.isnan(path.history[:, 0])] = np.nan
+    lost = schedule.lost(np.abs(X.diagonal(axis1=1, axis2=2)[:, :d]).max(axis=1) <= limit**2)
+    X = np.where(lost[:, None, None], np.nan, X)[schedule.kept, :d]
     try:
         sigma = model.covariance
     except ValueError:  # a trajectory and its error exist without a unique ω
         sigma = np.full((d, d), np.nan)
     mse, value_mse = (np.maximum((X[:, :, :d] * W).sum(axis=(1, 2)), 0) for W in (np.eye(d), sigma))
-    return ExactError(schedule.times, mse, value_mse, target + X[:, :, d], path.diverged)
+    return ExactError(schedule.times, mse, value_mse, target + X[:, :, d], bool(lost[-1]))
 
 
 @np.errstate(all="ignore")

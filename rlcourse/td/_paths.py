@@ -11,7 +11,7 @@ from rlcourse import _validate as valid
 from rlcourse._progress import progress
 from rlcourse._validate import Floats, Ints
 from rlcourse.mdp import MDP
-from rlcourse.sampling.schedule import Record, Schedule, StepSize, divergence_limit
+from rlcourse.sampling.schedule import Schedule, StepSize, divergence_limit
 from rlcourse.td._model import Model
 
 # Costs, in multiplications of a dense matrix product: of one step in Python, and of one sparse entry.
@@ -67,16 +67,10 @@ def _path(model: Model, A: Floats, b: Floats, schedule: Schedule, theta0: ArrayL
     theta0, d = valid.parameters("theta0", theta0, model.d), model.d
     drift = np.vstack([np.column_stack([-A, b]), np.zeros(d + 1)])
     thetas = iterate(schedule, [np.eye(d + 1), drift], np.append(theta0, 1))[:, :d]
-    return recorded(schedule, thetas, divergence_limit(model.chain.mdp, theta0, model.features))
-
-
-def recorded(schedule: Schedule, rows: Floats, limit: float) -> Path:
-    """The path that has these ``rows`` at the schedule's stops."""
-    record = Record(schedule, 1, rows.shape[1], limit)
-    for t, row in zip(schedule.stops, rows, strict=True):
-        record.take(t, row[None])
-    run = record.result()
-    return Path(run.times, run.history[0], run.final[0], bool(run.diverged[0]))
+    limit = divergence_limit(model.chain.mdp, theta0, model.features)
+    lost = schedule.lost(np.abs(thetas).max(axis=1) <= limit)
+    thetas[lost] = np.nan
+    return Path(schedule.times, thetas[schedule.kept], thetas[-1].copy(), bool(lost[-1]))
 
 
 @np.errstate(all="ignore")
