@@ -54,13 +54,9 @@ bare([pixel(grey) for grey in range(11)])
 
 
 def with_references(name):
-    """The notebook with a bare slider below each lab, and at its end one more and plain ``interact``."""
-    book, cells = course.read(name), []
-    for cell in book.cells:
-        cells.append(cell)
-        if cell.cell_type == "code" and "rl.lab(" in cell.source:
-            cells.append(nbformat.v4.new_code_cell(FLOOR))
-    book.cells = [*cells, *map(nbformat.v4.new_code_cell, (FLOOR, PLAIN_INTERACT))]
+    """The notebook with the bare slider and plain ``interact`` at its end."""
+    book = course.read(name)
+    book.cells += map(nbformat.v4.new_code_cell, (FLOOR, PLAIN_INTERACT))
     return book
 
 
@@ -69,10 +65,9 @@ def milliseconds(box):
 
 
 def measure(names):
-    """For each lab, the medians of six moves: its own, the bare slider's below it and at the end, ``interact``'s.
+    """For each lab, the medians of six moves: its own, the bare slider's and ``interact``'s.
 
-    A lab and its bare slider are timed in turn, since a machine's speed drifts. They stand together, since the
-    cost of painting a frame grows with the formulas near it.
+    The other two are timed in every notebook, since a machine's speed drifts.
     """
     with tempfile.TemporaryDirectory() as folder, browser.chromium() as chromium:
         home, times = Path(folder), []
@@ -84,24 +79,18 @@ def measure(names):
                     tab.page.locator(".widget-interact img").wait_for()
                     tab.wait_for_labs(browser.lab_count(name))
                     tab.wait_for_formulas()
-                    *floors, last = tab.page.locator(".floor").all()
-                    plain = milliseconds(tab.page.locator(".widget-interact"))
-                    end = milliseconds(last)
-                    pairs = [
-                        tuple(map(milliseconds, x)) for x in zip(tab.labs, floors, strict=True)
-                    ]
-                print(f"{name:28} plain {plain} ms, bare at the end {end}, (lab, bare)", *pairs)
-                times += [(*pair, end, plain) for pair in pairs]
+                    boxes = *map(tab.page.locator, (".widget-interact", ".floor")), *tab.labs
+                    plain, floor, *labs = map(milliseconds, boxes)
+                print(f"{name:28} plain {plain} ms, bare {floor}, labs", *labs)
+                times += [(ours, floor, plain) for ours in labs]
     return times
 
 
 def against_a_bare_slider(times):
-    """The median over the labs, each against the bare slider below it."""
+    """The median over the labs."""
     medians = map(statistics.median, zip(*times, strict=True))
-    print("medians in ms: labs {}, bare {}, bare at the end {}, plain {}".format(*medians))
-    at_the_end = statistics.median(ours / end for ours, _, end, _ in times)
-    print(f"against the bare slider at the end: {at_the_end:.2f}")
-    return statistics.median(ours / floor for ours, floor, _, _ in times)
+    print("medians in ms: labs {}, bare {}, plain {}".format(*medians))
+    return statistics.median(ours / floor for ours, floor, _ in times)
 
 
 if __name__ == "__main__":

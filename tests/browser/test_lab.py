@@ -101,6 +101,20 @@ def test_a_slider_has_a_name_a_value_and_a_visible_focus_and_its_box_shows_every
     lab.locator(".rl-moved").get_by_role("slider", name="number of trajectories m").wait_for()
 
 
+def test_a_move_does_not_wake_the_editors_which_still_hear_of_other_selections(tab):
+    tab.page.evaluate(
+        """() => {
+            window.heard = [];
+            document.addEventListener('selectionchange', e => heard.push(e.target.nodeName));
+        }"""
+    )
+    with browser.redrawn(tab.labs[0]):
+        browser.nudge(tab.labs[0])
+    tab.labs[0].locator(".rl-caption").evaluate("words => getSelection().selectAllChildren(words)")
+    tab.page.wait_for_function("heard.includes('#document')")
+    assert "INPUT" not in tab.page.evaluate("heard")
+
+
 def test_each_press_of_download_saves_the_current_picture(tab):
     def download():
         with tab.page.expect_download() as started:

@@ -96,6 +96,16 @@ def test_a_panel_without_a_frame_does_not_inherit_one(draw, canvas):
     assert_same_as_uncached(Still.drawn(canvas, draw, {}))
 
 
+def test_limits_hold_even_if_they_are_those_that_new_axes_have():
+    def draw(panels):
+        panels[0].frame("", x="", y="", xlim=(0, 1), ylim=(0, 1))
+        panels[0].plot([0, 5], [0, 5])
+
+    canvas = Canvas(1)
+    canvas.render(draw, {})
+    assert canvas.panels[0].get_xlim() == canvas.panels[0].get_ylim() == (0, 1)
+
+
 def test_a_failed_move_leaves_nothing_behind(canvas, plain):
     with pytest.raises(ZeroDivisionError):
         canvas.render(drawing, {"call": lambda panel: (panel.grid(False), 1 / 0)})
