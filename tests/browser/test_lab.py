@@ -24,6 +24,7 @@ def server(chromium, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def tab(chromium, server):
+    """Shared, so a test that moves a lab ends by resetting it."""
     with browser.run_in_lab(chromium, server, NAME, height=1000) as opened:
         opened.wait_for_labs(browser.lab_count(NAME))
         yield opened
@@ -113,6 +114,8 @@ def test_a_move_does_not_wake_the_editors_which_still_hear_of_other_selections(t
     tab.labs[0].locator(".rl-caption").evaluate("words => getSelection().selectAllChildren(words)")
     tab.page.wait_for_function("heard.includes('#document')")
     assert "INPUT" not in tab.page.evaluate("heard")
+    with browser.redrawn(tab.labs[0]):
+        tab.labs[0].get_by_role("button", name="Reset").click()
 
 
 def test_each_press_of_download_saves_the_current_picture(tab):
