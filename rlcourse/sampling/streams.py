@@ -29,15 +29,16 @@ def steps(
     """Blocks (n, runs) of rows of ``chain.moves``, T steps in all."""
     first, (table, after) = first_states(chain, sampling), chain.moves
     n = max(1, _BLOCK // runs)
-    shapes = ((min(n, T - t), runs) for t in range(0, T, n))
-    if sampling == "iid":
-        p = first[table.state] * table.probability
-        yield from (rng.choice(len(p), shape, p=p) for shape in shapes)
+    uniforms = (rng.random((min(n, T - t), runs)) for t in range(0, T, n))
+    if sampling == "iid":  # rng.choice would add up the whole law again for each block
+        total = np.cumsum(first[table.state] * table.probability)
+        edges = total / total[-1]
+        yield from (edges.searchsorted(uniform, "right") for uniform in uniforms)
         return
     walker = Walker(table.state, table.probability, after)
     states = rng.choice(len(first), runs, p=first)
-    for shape in shapes:
-        rows = walker.walk(states, rng.random(shape))
+    for uniform in uniforms:
+        rows = walker.walk(states, uniform)
         states = after[rows[-1]]
         yield rows
 
