@@ -19,6 +19,7 @@ def serve(notebook: Path, options: list[str]) -> None:
     _server.set_our_environment()
     page = f"/lab/tree/{quote(notebook.name)}"
     defaults = {
+        **_server.DEFAULTS,
         "ServerApp.ip": "127.0.0.1",
         "ServerApp.allow_root": True,
         "ServerApp.default_url": page,

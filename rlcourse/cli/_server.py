@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 HELP_FLAGS = {"help-all", "version"}
+DEFAULTS = {"AsyncMappingKernelManager.kernel_manager_class": "rlcourse.cli._kernels.KernelManager"}
 
 # Tornado drops a message past 10 MB without a word. An upload past our own limit should arrive, and be refused.
 UPLOAD_SETTINGS = {"websocket_max_message_size": 100 * 2**20}

@@ -14,6 +14,7 @@ from urllib.error import HTTPError
 from urllib.parse import urlsplit
 
 import pytest
+from jupyter_client import BlockingKernelClient
 from nbformat.v4 import new_code_cell, new_markdown_cell
 
 from rlcourse import _shipped
@@ -241,6 +242,37 @@ def test_lab_from_start_to_stop(home, name):
             )
             assert [session["path"] for session in sessions] == FILES[:1]
             assert_kernel_is_ours_and_a_signal_ends_all(server, home, name)
+
+
+@posix_only
+@pytest.mark.parametrize("words", [("lab", "work"), ("present", "00")])
+def test_ctrl_c_is_quiet_while_a_kernel_is_still_starting(home, words):
+    profile = home / "ipython" / "profile_default"
+    note = (profile / "startup" / "note.py").read_text(encoding="utf-8")
+    stall = f"{note}\nimport time; time.sleep({browser.PATIENCE})"
+    (profile / "ipython_kernel_config.py").write_text(stall, encoding="utf-8")
+    with browser.serve(*words, home=home) as server:
+        server.request("/")
+        browser.wait_for(lambda: "Kernel started" in server.log, "the launch")
+        assert_kernel_is_ours_and_a_signal_ends_all(server, home, "SIGINT")
+
+
+@posix_only
+def test_a_kernel_that_has_run_code_is_given_time_to_end(home):
+    with browser.serve("lab", "work", home=home) as server:
+        [kernel] = browser.wait_for(
+            lambda: json.loads(server.request("/api/sessions")[1]), "the first kernel"
+        )
+        name = kernel["kernel"]["id"]
+        client = BlockingKernelClient(connection_file=str(home / f"runtime/kernel-{name}.json"))
+        client.load_connection_file()
+        client.start_channels()
+        client.wait_for_ready(browser.PATIENCE)
+        code = f"import atexit, os; atexit.register(os.mkdir, {str(home / 'ended')!r})"
+        client.execute_interactive(code, timeout=browser.PATIENCE)
+        client.stop_channels()
+        browser.wait_for(lambda: '"idle"' in server.request(f"/api/kernels/{name}")[1], "rest")
+    assert (home / "ended").exists()
 
 
 @posix_only

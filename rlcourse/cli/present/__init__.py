@@ -23,6 +23,7 @@ __all__ = ["FLAGS", "serve", "slides_of"]
 FLAGS = {*app.Voila.flags, *_server.HELP_FLAGS} - {"token"}  # --token may come with a value
 
 _DEFAULTS = {
+    **_server.DEFAULTS,
     "Voila.ip": "127.0.0.1",
     "Voila.auto_token": True,
     "VoilaConfiguration.classic_tree": True,
