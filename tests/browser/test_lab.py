@@ -118,6 +118,23 @@ def test_a_move_does_not_wake_the_editors_which_still_hear_of_other_selections(t
         tab.labs[0].get_by_role("button", name="Reset").click()
 
 
+def test_formulas_are_not_clipped_by_the_character_and_bring_no_scroll_bar(tab):
+    tab.wait_for_formulas()
+    clips = tab.page.locator(".jp-RenderedMarkdown mjx-c").evaluate_all(
+        "all => all.map(getComputedStyle).map(style => `${style.clipPath} ${style.overflow}`)"
+    )
+    assert set(clips) == {"none visible"}
+    tight = tab.page.add_style_tag(
+        content="p { margin: 0 !important } mjx-math { font-size: 300% }"
+    )
+    bars = tab.page.locator(".jp-RenderedMarkdown").evaluate_all(
+        """all => all.filter(box => box.scrollHeight > box.clientHeight)
+            .map(box => box.offsetWidth - box.clientWidth - 2 * box.clientLeft)"""
+    )
+    tight.evaluate("style => style.remove()")
+    assert set(bars) == {0}
+
+
 def test_each_press_of_download_saves_the_current_picture(tab):
     def download():
         with tab.page.expect_download() as started:

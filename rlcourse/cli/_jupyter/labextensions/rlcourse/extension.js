@@ -98,11 +98,17 @@
     if (event.target.closest?.(".rl-lab")) event.stopPropagation();
   }
 
+  // Left alone, the browser decodes a new picture only after it has laid out the page. This does both at once.
+  function decodeEarly({ target }) {
+    if (target.matches?.(".rl-lab img")) target.decode().catch(() => {}); // a newer picture calls it off
+  }
+
   const plugin = {
     id: "rlcourse:labs",
     autoStart: true,
     activate(app) {
       document.addEventListener("animationstart", nameSlider);
+      document.addEventListener("load", decodeEarly, true);
       window.addEventListener("selectionchange", keepSelectionInLab, true);
       app.docRegistry.addWidgetExtension("Notebook", {
         createNew(panel) {
