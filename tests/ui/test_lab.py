@@ -282,6 +282,19 @@ def test_the_readers_matplotlib_style_does_not_reach_a_lab():
         assert make().shown.picture.tobytes() == plain
 
 
+def test_a_lab_leaves_the_readers_matplotlib_style_as_it_was():
+    def draw(panels):
+        matplotlib.rcParams["date.epoch"] = "2000-01-01T00:00:00"
+        raise ZeroDivisionError
+
+    with matplotlib.rc_context({"font.size": 30}):
+        before = matplotlib.rcParams.copy()
+        make()
+        with pytest.raises(ZeroDivisionError):
+            rl.figure(draw)
+        assert dict.__eq__(matplotlib.rcParams, before)
+
+
 @pytest.mark.parametrize(
     ("y", "marker"), [([0.5, 0.7, 1e300], "^"), ([0.5, 0.1, 0], "v"), (np.inf, "^")]
 )

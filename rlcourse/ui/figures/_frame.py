@@ -105,15 +105,7 @@ class Frame(Axes):
 
     def _data(self) -> list[Artist]:
         """What has been drawn in the frame, in that order."""
-        data = {
-            *self.lines,
-            *self.collections,
-            *self.patches,
-            *self.texts,
-            *self.images,
-            *self.artists,
-        }
-        return [artist for artist in self.get_children() if artist in data]
+        return list(vars(self)["_children"])
 
     def _key(self) -> Hashable:
         """All that the frame shows, unless it is custom."""
@@ -183,9 +175,12 @@ class Frame(Axes):
 
     def _mark_outside(self, xs: Floats, ys: Floats, axis: int, color: Any) -> None:
         values, others = (ys, xs) if axis else (xs, ys)
-        scale, across = self._axis(axis), self._axis(1 - axis)
-        in_view = (others >= across.low) & (others <= across.high)
+        scale = self._axis(axis)
         below, above = values < scale.at(-1e-3), values > scale.at(1.001)
+        if not (below | above).any():
+            return
+        across = self._axis(1 - axis)
+        in_view = (others >= across.low) & (others <= across.high)
         for outside, share, marker in (
             (below & in_view, 0.018, "<v"[axis]),
             (above & in_view, 0.982, ">^"[axis]),

@@ -1,6 +1,7 @@
 """The measures and the Matplotlib settings that all figures share."""
 
-from contextlib import AbstractContextManager
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import matplotlib
@@ -46,7 +47,21 @@ STYLE |= _defaults("hatch", "mathtext", "path", "xtick", "ytick") | dict(matplot
 FILE_STYLE = STYLE | _defaults("savefig", "pdf", "svg")
 FILE_STYLE |= {"svg.fonttype": "none", "pdf.fonttype": 42, "svg.hashsalt": "rlcourse"}
 
+_SETTINGS = [name for name in matplotlib.rcParams if name != "backend"]
 
-def styled(style: Any) -> AbstractContextManager[None]:
-    """Matplotlib validates each setting that it is given, so it gets only those that differ."""
-    return matplotlib.rc_context({k: v for k, v in style.items() if matplotlib.rcParams[k] != v})
+
+@contextmanager
+def styled(style: Any) -> Iterator[None]:
+    """``rc_context`` without its checks, which would be paid on each move.
+
+    Matplotlib keeps ``_get`` and ``_set`` stable for this use.
+    """
+    settings = matplotlib.rcParams
+    before = {name: settings._get(name) for name in _SETTINGS}
+    try:
+        for name, value in style.items():
+            settings._set(name, value)
+        yield
+    finally:
+        for name, value in before.items():
+            settings._set(name, value)
