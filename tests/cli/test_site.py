@@ -73,6 +73,16 @@ def test_a_site_through_its_life(tmp_path, capsys):
     assert site.dead_links(folder) == []
 
 
+@pytest.mark.skipif(os.name != "posix", reason="no sockets in files")
+def test_a_kernel_has_no_port_for_another_to_take(tmp_path):
+    code = (
+        "import ipykernel; print('It is', ipykernel.get_connection_info(unpack=True)['transport'])"
+    )
+    book = write(tmp_path / "own.ipynb", new_markdown_cell("# Own"), new_code_cell(code))
+    build(tmp_path / "site", book)
+    assert "It is ipc" in site.page(tmp_path / "site" / "own.html").text
+
+
 def test_a_page_that_is_not_ours_is_kept(tmp_path):
     (tmp_path / "index.html").write_text("mine")
     assert "index.html is in the way" in refusal("site", tmp_path, "2")

@@ -1,11 +1,14 @@
 """The project's own pytest settings make nbval fail a false check and a changed number."""
 
+import os
 import re
 import subprocess
 import sys
 
 import nbformat
+import pytest
 from nbformat import v4
+from nbval.kernel import CURRENT_ENV_KERNEL_NAME, RunningKernel
 
 from tests.helpers import course
 
@@ -56,3 +59,12 @@ def test_a_false_check_or_a_changed_number_fails(tmp_path):
         verdict for *_, verdict in cells
     ], run.stdout
     assert run.returncode == 1
+
+
+@pytest.mark.skipif(os.name != "posix", reason="no sockets in files")
+def test_a_kernel_has_no_port_for_the_other_worker_to_take():
+    kernel = RunningKernel(CURRENT_ENV_KERNEL_NAME)
+    try:
+        assert kernel.km.get_connection_info()["transport"] == "ipc"
+    finally:
+        kernel.stop()

@@ -1,14 +1,17 @@
 """Running a notebook for the site, and drawing its labs."""
 
 import hashlib
+import os
 import re
 import shutil
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache, cached_property
 from importlib.metadata import version
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import nbformat
 from nbclient import NotebookClient
@@ -56,6 +59,17 @@ def _package() -> bytes:
     return b"\0".join([*versions, *map(Path.read_bytes, sorted(files))])
 
 
+@contextmanager
+def _kernel(client: NotebookClient, cwd: Path) -> Iterator[None]:
+    """It listens on files where it can, since kernels that start together can take each other's TCP ports."""
+    with TemporaryDirectory() as sockets:
+        if os.name == "posix":
+            manager = client.create_kernel_manager()
+            manager.transport, manager.ip = "ipc", f"{sockets}/kernel"
+        with client.setup_kernel(cwd=str(cwd)):
+            yield
+
+
 def run(source: Source, folder: Path, tick: Callable[[], object], stop: threading.Event) -> None:
     """Fill ``folder`` with the pictures, and the notebook as it ran. ``tick`` is called after each cell."""
     shutil.rmtree(folder, ignore_errors=True)
@@ -75,7 +89,7 @@ def run(source: Source, folder: Path, tick: Callable[[], object], stop: threadin
     place = "its start"
     try:
         client.reset_execution_trackers()
-        with client.setup_kernel(cwd=str(source.path.parent)):
+        with _kernel(client, source.path.parent):
             call("start(__import__('rlcourse'))")
             for i, cell in enumerate(book.cells[:-1]):
                 if stop.is_set():
