@@ -83,6 +83,15 @@ def test_a_kernel_has_no_port_for_another_to_take(tmp_path):
     assert "It is ipc" in site.page(tmp_path / "site" / "own.html").text
 
 
+def test_a_temporary_folder_too_deep_for_a_socket(tmp_path, monkeypatch):
+    deep = tmp_path / ("x" * 100)
+    deep.mkdir()
+    monkeypatch.setattr("tempfile.tempdir", str(deep))
+    book = write(tmp_path / "own.ipynb", new_markdown_cell("# Own"), new_code_cell("1234 * 2"))
+    build(tmp_path / "site", book)
+    assert "2468" in site.page(tmp_path / "site" / "own.html").text
+
+
 def test_a_page_that_is_not_ours_is_kept(tmp_path):
     (tmp_path / "index.html").write_text("mine")
     assert "index.html is in the way" in refusal("site", tmp_path, "2")

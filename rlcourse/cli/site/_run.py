@@ -63,7 +63,8 @@ def _package() -> bytes:
 def _kernel(client: NotebookClient, cwd: Path) -> Iterator[None]:
     """It listens on files where it can, since kernels that start together can take each other's TCP ports."""
     with TemporaryDirectory() as sockets:
-        if os.name == "posix":
+        # A socket's whole path may have 103 bytes on macOS, and 107 on Linux.
+        if os.name == "posix" and len(os.fsencode(sockets)) <= 90:
             manager = client.create_kernel_manager()
             manager.transport, manager.ip = "ipc", f"{sockets}/kernel"
         with client.setup_kernel(cwd=str(cwd)):
