@@ -25,6 +25,7 @@ from rlcourse.ui.diagram._marks import (
 )
 
 _GRAPH_STATES = 10
+_SHADES = matplotlib.colormaps["cividis"]
 _BLANK, _END = (0.94, 0.96, 0.98, 1.0), (0.82, 0.82, 0.82, 1.0)
 
 
@@ -61,7 +62,7 @@ def draw_mdp(
     if values is not None:
         values = valid.finite("values", values, state=mdp.states)
         low, high = vlim or (values[shown].min(), values[shown].max())
-        fill = matplotlib.colormaps["cividis"](np.clip((values - low) / ((high - low) or 1), 0, 1))
+        fill = _SHADES(np.clip((values - low) / ((high - low) or 1), 0, 1))
     fill[mdp.terminal] = _END
     if is_graph:
         notes += _graph.draw(panel, mdp, values, policy, fill)
@@ -87,7 +88,7 @@ def _colour_key(panel: Surface, low: float, high: float) -> float:
     left, right, y = 74, 144, KEY / 2
     xs = np.linspace(left, right, 16)
     bars = SQUARE * (xs[1] - xs[0] + 1, 14) + np.column_stack([xs, np.full(16, y)])[:, None]
-    polygons(panel, bars, facecolors=matplotlib.colormaps["cividis"](np.linspace(0, 1, 16)))
+    polygons(panel, bars, facecolors=_SHADES(np.linspace(0, 1, 16)))
     digits = 3 if fmt(low, 3) != fmt(high, 3) else 4
     ends = [number(end, digits, 64) for end in (low, high)]
     write(panel, np.array([(left - 40, y), (right + 40, y)]), ends, 64, "#404040", largest=13)
